@@ -11,6 +11,7 @@ from harness import cuvet
 H100 = ("--gpu", "H100", "--driver", "580.95.05")
 OLD_H100 = ("--gpu", "H100", "--driver", "550.54.15")
 B200 = ("--gpu", "B200", "--driver", "580.95.05")
+A100 = ("--gpu", "A100", "--driver", "580.95.05")
 NONE = ("--cuda", "none")
 OLD_SYMBOL = "_ZN3c104Type3oldEv"
 
@@ -92,6 +93,7 @@ MISSING, MISMATCH = ["error library-missing"], ["error library-mismatch"]
     ("name", "path", "targets", "silent_on", "fails_on"),
     [
         ("vllm", "vllm/vllm_flash_attn/_vllm_fa3_C.abi3.so", "sm_80", B200, H100),
+        ("vllm", "vllm/vllm_flash_attn/_vllm_fa2_C.abi3.so", "sm_75", H100, A100),
         ("sgl-kernel", "sgl_kernel/flash_ops.abi3.so", "sm_80", B200, H100),
         ("xformers", "xformers/flash_attn_3/_C.so", "sm_80", B200, H100),
         ("torchao", "torchao/_C_cutlass_90a.abi3.so", "sm_90a", B200, None),

@@ -68,6 +68,7 @@ enum spare {
     SPARE_OTHER_GPUS,     /* it is specialised for other GPUs, and the rest of its package works */
     SPARE_NOT_CHOSEN,     /* its package loads the build for torch's CUDA release instead */
     SPARE_UNASKED,        /* it is loaded only for a feature that a program has to ask for */
+    SPARE_FALLBACK,       /* on this GPU its package prefers another module */
     SPARE_LEFTOVER,       /* its package is for a CUDA major that nothing else there uses */
     SPARE_DATA,           /* it is input for a linker or a compiler, or for other GPUs */
     SPARE_FEW_KERNELS,    /* one of NVIDIA's libraries, which calls only the kernels that fit */

@@ -267,6 +267,8 @@ void word_code_fails(const struct words *words)
             "the rest of its package runs here; only what is specialised for other GPUs fails",
         [SPARE_NOT_CHOSEN] = "its package loads only the build for torch's CUDA release",
         [SPARE_UNASKED] = "its package loads it only for a feature that a program has to ask for",
+        [SPARE_FALLBACK] =
+            "on this GPU its package takes it only for jobs that its usual kernels cannot do",
         [SPARE_LEFTOVER] = "nothing else in the environment uses that CUDA major",
         [SPARE_DATA] = "it is data that its package links, compiles or loads only where it fits",
         [SPARE_FEW_KERNELS] = "NVIDIA's libraries call only the kernels that fit the GPU",

@@ -184,8 +184,11 @@ enum spare spare_by_row(const struct world *world, const struct binary *binary, 
         return torchs_choice(world, binary) == binary ? SPARE_NO : SPARE_NOT_CHOSEN;
     if (row_is(row, "loaded", "asked"))
         return SPARE_UNASKED;
-    return cc && row_is(row, "loaded", "gpu") && !row_covers_gpu(row, cc) ? SPARE_OTHER_GPUS
-                                                                          : SPARE_NO;
+    if (!cc || !row_is(row, "loaded", "gpu"))
+        return SPARE_NO;
+    if (!row_covers_gpu(row, cc))
+        return SPARE_OTHER_GPUS;
+    return row_lists(row, "fallback_on", cc_label(cc).text) ? SPARE_FALLBACK : SPARE_NO;
 }
 
 bool uses_gpu_besides(const struct world *world, const struct package *package)
