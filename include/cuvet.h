@@ -160,6 +160,19 @@ enum {
  * a machine is given, may run installed compilers, and reads standard input for a file "-". */
 CUVET_API cuvet_report *cuvet_ask(cuvet_request *request, unsigned flags);
 
+/* What a file is, and so which question takes it. `cuvet FILE` goes by this. */
+typedef enum cuvet_file_kind {
+    CUVET_FILE_MISSING,   /* also if the call was abandoned */
+    CUVET_FILE_SOFTWARE,  /* for check: a binary, archive, image or folder; or it is unreadable */
+    CUVET_FILE_MANIFEST,  /* for check: requirements, a lock or a Dockerfile */
+    CUVET_FILE_LOG,       /* for explain: any other text; also "-" and pipes, which are not read */
+    CUVET_FILE_SNAPSHOTS, /* for the option "machine" */
+    CUVET_FILE_BUILD,     /* for build: a CMakeLists.txt, Makefile or setup.py */
+    CUVET_FILE_SOURCE,    /* source code or a script, which no question takes */
+} cuvet_file_kind;
+
+CUVET_API cuvet_file_kind cuvet_file_kind_of(const cuvet_context *context, const char *path);
+
 /* The table of questions. It is the library's, and its structs may grow at their ends. */
 struct cuvet_question {
     const char *name;

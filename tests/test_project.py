@@ -86,7 +86,19 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-COMMANDS = re.findall(r"^  ([a-z]+)  ", cuvet("--help").out, re.M)
+COMMANDS = list(dict.fromkeys(re.findall(r"^  ([a-z]+)  ", cuvet("--help").out, re.M)))
+
+
+def test_every_command_is_under_a_task():
+    assert set(COMMANDS) == {path.stem for path in (ROOT / "src/api/questions").glob("*.c")}
+    titles = re.findall(r"^(\S.*)\n  [a-z]+  ", cuvet("--help").out, re.M)
+    assert titles[:4] == [
+        "It is broken",
+        "What do I install?",
+        "Will it build?",
+        "Will my release run?",
+    ]
+    assert all(f".SH {title.upper()}\n" in cuvet("help", "man").out for title in titles)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -102,7 +114,11 @@ def test_bash_completes_commands_and_flags():
         cuvet("help", "bash").out
         + 'COMP_CWORD=$(($# - 1)) COMP_WORDS=("$@"); _cuvet; echo "${COMPREPLY[@]}"'
     )
-    for words, expected in ((["ins"], "inspect\n"), (["check", "--ver"], "--verify\n")):
+    for words, expected in (
+        (["ins"], "inspect\n"),
+        (["check", "--ver"], "--verify\n"),
+        (["a.log", "--her"], "--here\n"),
+    ):
         assert (
             subprocess.check_output(["bash", "-c", script, "-", "cuvet", *words], text=True)
             == expected

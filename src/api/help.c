@@ -8,16 +8,22 @@ void help_overview(struct page *page)
     buf_puts(&page->buf,
              "cuvet tells whether CUDA software will build and run on a machine; if not, why,\n"
              "and what the smallest fix is.\n\n"
-             "Usage: cuvet [COMMAND] [OPTIONS]     with no command, runs doctor\n\n");
-    for (const struct question_handler *const *each = question_table; *each; each++) {
-        page_printf(page, BOLD, "  %-11s", (*each)->about.name);
-        page_line(page, PLAIN, "%s", (*each)->about.summary);
+             "Usage: cuvet                     examines this machine, as doctor does\n"
+             "       cuvet FILE... [OPTIONS]   explains a log; checks requirements or binaries\n"
+             "       cuvet COMMAND [OPTIONS]\n");
+    for (const struct task *task = tasks; task->title; task++) {
+        page_gap(page);
+        page_line(page, BOLD, "%s", task->title);
+        for (const struct task_command *each = task->commands; each->handler; each++) {
+            page_printf(page, CYAN, "  %-11s", each->handler->about.name);
+            page_line(page, PLAIN, "%s",
+                      each->summary ? each->summary : each->handler->about.summary);
+        }
     }
-    buf_puts(&page->buf, "\nExamples:\n"
-                         "  cuvet\n"
-                         "  cuvet check ~/venv\n"
-                         "  cuvet check dist/*.whl --gpu T4 --gpu \"RTX 5090\" --driver 525.60.13\n"
-                         "  make 2>&1 | cuvet explain -\n\n");
+    buf_puts(&page->buf, "\nExamples:\n");
+    for (const struct task *task = tasks; task->example; task++)
+        page_line(page, PLAIN, "  %s", task->example);
+    buf_puts(&page->buf, "\n--gpu and --driver describe a machine, in place of this one.\n");
     buf_puts(&page->buf, exit_codes);
     buf_puts(&page->buf, "See cuvet COMMAND --help for more, and cuvet --version.\n");
 }

@@ -5,9 +5,24 @@ extern const struct question_handler question_doctor, question_check, question_p
     question_lookup, question_diff, question_snapshot, question_audit, question_help;
 
 const struct question_handler *const question_table[] = {
-    &question_doctor, &question_check,    &question_pick,  &question_inspect, &question_run,
-    &question_build,  &question_flags,    &question_has,   &question_explain, &question_lookup,
-    &question_diff,   &question_snapshot, &question_audit, &question_help,    NULL,
+    &question_doctor, &question_explain, &question_run,     &question_pick, &question_check,
+    &question_build,  &question_flags,   &question_inspect, &question_diff, &question_snapshot,
+    &question_has,    &question_lookup,  &question_audit,   &question_help, NULL,
+};
+
+const struct task tasks[] = {
+    {"It is broken", {{&question_doctor}, {&question_explain}, {&question_run}}, "cuvet train.log"},
+    {"What do I install?",
+     {{&question_pick},
+      {&question_check, "will this requirements file, lock or Dockerfile give what works?"}},
+     "cuvet pick torch vllm"},
+    {"Will it build?", {{&question_build}, {&question_flags}}, "cuvet build ."},
+    {"Will my release run?",
+     {{&question_check}, {&question_inspect}, {&question_diff}, {&question_snapshot}},
+     "cuvet dist/*.whl --gpu T4 --gpu \"RTX 5090\" --driver 525.60.13"},
+    {"Looking things up",
+     {{&question_has}, {&question_lookup}, {&question_audit}, {&question_help}}},
+    {0},
 };
 
 const struct cuvet_option machine_options[] = {

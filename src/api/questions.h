@@ -1,5 +1,5 @@
 /* The table of questions. Requests, flags, help, completions and the manual all come from it.
- * A new question is a file in questions/ and a line in questions.c. */
+ * A new question is a file in questions/ and two lines in questions.c. */
 #ifndef CUVET_API_QUESTIONS_H
 #define CUVET_API_QUESTIONS_H
 
@@ -25,6 +25,19 @@ struct question_handler {
 
 /* In the order of the help, up to a NULL. */
 extern const struct question_handler *const question_table[];
+
+/* What people come for, and the commands for it. Help lists them so. */
+struct task {
+    const char *title;
+    struct task_command {
+        const struct question_handler *handler; /* NULL past the last */
+        /* Only where the command is another task's, and serves this one too. */
+        const char *summary;
+    } commands[5];
+    const char *example; /* NULL for the last */
+};
+extern const struct task tasks[]; /* up to a NULL title */
+
 extern const struct cuvet_option machine_options[], plan_options[], common_options[];
 
 /* NULL if there is none. */

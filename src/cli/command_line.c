@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/by_file.h"
 
 enum { FIRST_FLAG = 256 };
 
@@ -16,19 +17,6 @@ static const struct cuvet_question *command_named(const char *name)
     for (size_t i = 0; (question = cuvet_question_at(i)) && !same(question->name, name); i++)
         continue;
     return question;
-}
-
-static const char *unknown_command(struct arena *arena, const char *word)
-{
-    strings names = {0};
-    while (cuvet_question_at(names.len))
-        APPEND(arena, names, cuvet_question_at(names.len)->name);
-    strings near = nearest(arena, word, names, 1);
-    const char *hint = access(word, F_OK) == 0 ? arena_printf(arena, "did you mean: cuvet check %s",
-                                                              shell_word(arena, word))
-                       : near.len              ? arena_printf(arena, "did you mean %s?", near.at[0])
-                                               : "see cuvet --help";
-    return arena_printf(arena, "\"%s\" is not a command; %s", word, hint);
 }
 
 static getopt_table flags_of(struct arena *arena, const struct cuvet_question *question)
@@ -63,7 +51,7 @@ static const char *read_words(struct command_line *line, struct arena *arena, in
 {
     const struct cuvet_question *question = line->question;
     getopt_table table = flags_of(arena, question);
-    opterr = 0;
+    opterr = optind = 0;
     /* "-" hands operands over in place, so that `at` is the word being read. */
     const char *mode = question->argument_kind == CUVET_ARGUMENTS_COMMAND ? "+:h"
                        : same(question->name, "build")                    ? "-:hD:"
@@ -71,7 +59,7 @@ static const char *read_words(struct command_line *line, struct arena *arena, in
     /* As pip spells it. */
     EACH (option, table)
         mode = same(option->name, "requirement") ? "-:hr:" : mode;
-    for (int found, at = optind; (found = getopt_long(argc, argv, mode, table.at, NULL)) != -1;
+    for (int found, at = 1; (found = getopt_long(argc, argv, mode, table.at, NULL)) != -1;
          at = optind) {
         if (found == 1 || found == 'D') {
             APPEND(arena, line->operands,
@@ -90,25 +78,57 @@ static const char *read_words(struct command_line *line, struct arena *arena, in
     }
     for (; optind < argc; optind++)
         APPEND(arena, line->operands, argv[optind]);
-    if (question->argument_kind == CUVET_ARGUMENTS_LOGS && !line->operands.len &&
-        !isatty(STDIN_FILENO))
-        APPEND(arena, line->operands, "-");
     return NULL;
+}
+
+/* The operands of a line that names no command, and whose flags may therefore be any command's. */
+static strings operands_among(struct arena *arena, int argc, char **argv)
+{
+    getopt_table table = {0};
+    const struct cuvet_question *question;
+    for (size_t i = 0; (question = cuvet_question_at(i)); i++) {
+        getopt_table own = flags_of(arena, question);
+        EACH (option, own)
+            if (option->name)
+                APPEND(arena, table, ((struct option){option->name, option->has_arg}));
+    }
+    APPEND(arena, table, (struct option){0});
+    strings operands = {0};
+    opterr = optind = 0;
+    for (int found; (found = getopt_long(argc, argv, "-:hD:", table.at, NULL)) != -1;) {
+        /* Whether the next word is a wrong flag's value cannot be known. */
+        if (found == '?')
+            return operands;
+        if (found == 1)
+            APPEND(arena, operands, optarg);
+    }
+    for (; optind < argc; optind++)
+        APPEND(arena, operands, argv[optind]);
+    return operands;
 }
 
 struct command_line command_line_parse(struct arena *arena, const cuvet_context *context, int argc,
                                        char **argv)
 {
-    bool named = argc > 1 && *argv[1] != '-';
-    struct command_line line = {.question = command_named(named ? argv[1] : "doctor")};
-    line.request = cuvet_request_new(context, line.question ? line.question->name : "help");
-    const char *error = line.question ? read_words(&line, arena, argc - named, argv + named)
-                                      : unknown_command(arena, argv[1]);
+    bool named = argc > 1 && command_named(argv[1]);
+    struct by_file files = named
+                               ? (struct by_file){argv[1]}
+                               : command_by_file(arena, context, operands_among(arena, argc, argv));
+    struct command_line line = {.question = command_named(files.command)};
+    line.request = cuvet_request_new(context, files.command);
+    const char *error = read_words(&line, arena, argc - named, argv + named);
+    error = files.error ? files.error : error;
     if (error) {
         cuvet_request_refuse(line.request, error);
         line.question = NULL;
     }
+    if (line.question && line.question->argument_kind == CUVET_ARGUMENTS_LOGS &&
+        !line.operands.len && !isatty(STDIN_FILENO))
+        APPEND(arena, line.operands, "-");
     EACH (operand, line.operands)
-        cuvet_request_argument(line.request, *operand);
+        if (strings_have(files.snapshots, *operand))
+            cuvet_request_option(line.request, "machine", *operand);
+        else
+            cuvet_request_argument(line.request, *operand);
     return line;
 }

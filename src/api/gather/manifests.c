@@ -118,19 +118,33 @@ static bool names_known_package(const struct finder_of_manifests *finder,
     return false;
 }
 
+/* Opens the file if it may be a manifest. `found`: in a folder, and not named by the user. */
+static enum manifest_kind open_if_manifest(const struct finder_of_manifests *finder,
+                                           struct text_file *file, bool found)
+{
+    const char *path = file->path;
+    if (!same(path, "-") && !manifest_kind_by_name(path) && !may_be_text(finder->arena, path))
+        return MANIFEST_NONE;
+    text_file_open(finder->arena, file);
+    enum manifest_kind kind = manifest_kind_of(path, file->text ? file->text : "");
+    return !kind && !found && names_known_package(finder, file) ? MANIFEST_REQUIREMENTS : kind;
+}
+
+const struct manifest *manifest_at(struct arena *arena, const struct facts *facts, const char *path)
+{
+    struct finder_of_manifests finder = {&(struct world){.facts = facts}, arena};
+    struct text_file file = {path};
+    enum manifest_kind kind = open_if_manifest(&finder, &file, false);
+    return kind ? manifest_read(arena, &file, kind, finder.choices, text_file_open) : NULL;
+}
+
 /* Gives whether it is one. */
 static bool take_file(struct finder_of_manifests *finder, const char *path, bool found)
 {
     struct arena *arena = finder->arena;
     struct text_file file = {path};
-    bool piped = same(path, "-");
-    if (!piped && !manifest_kind_by_name(path) && !may_be_text(arena, path))
-        return false;
-    text_file_open(arena, &file);
-    enum manifest_kind kind = manifest_kind_of(path, file.text ? file.text : "");
-    if (!kind && !found && names_known_package(finder, &file))
-        kind = MANIFEST_REQUIREMENTS;
-    if (!kind && !piped)
+    enum manifest_kind kind = open_if_manifest(finder, &file, found);
+    if (!kind && !same(path, "-"))
         return false;
     if (is_ignored_path(&finder->world->demands, path)) {
         APPEND(arena, finder->world->demands.passed_over, path);

@@ -10,6 +10,10 @@
 strings gather_manifests(struct world *world, struct arena *arena, strings paths,
                          struct manifest_choices choices, const struct machine *machine);
 
+/* The file as gather_manifests would read it; NULL if that would not take it for a manifest. */
+const struct manifest *manifest_at(struct arena *arena, const struct facts *facts,
+                                   const char *path);
+
 /* Fills a zeroed `all` with what the file installs, as one step: its requirements (each with its
  * file and line in word.written), constraints, indexes and Python. The file may be of any kind of
  * manifest, and is otherwise taken for a requirements file. Markers are left to the caller.
