@@ -116,7 +116,7 @@ struct command_line command_line_parse(struct arena *arena, const cuvet_context 
                                : command_by_file(arena, context, operands_among(arena, argc, argv));
     struct command_line line = {.question = command_named(files.command)};
     line.request = cuvet_request_new(context, files.command);
-    const char *error = read_words(&line, arena, argc - named, argv + named);
+    const char *error = line.question ? read_words(&line, arena, argc - named, argv + named) : NULL;
     error = files.error ? files.error : error;
     if (error) {
         cuvet_request_refuse(line.request, error);
