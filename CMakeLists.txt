@@ -27,7 +27,12 @@ if(CUVET_SANITIZE)
 endif()
 
 if(CUVET_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(CUVET_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls)
+  # Tracing comparisons finds magic numbers. Elsewhere it only takes time.
+  file(GLOB binary_readers src/read/binary/*.c src/read/archive/*.c)
+  set_source_files_properties(${binary_readers} PROPERTIES COMPILE_OPTIONS
+                                                           -fsanitize-coverage=trace-cmp)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 

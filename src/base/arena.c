@@ -5,12 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Under AddressSanitizer each allocation is a block of its own, so that overruns show. */
+/* Under AddressSanitizer only the bytes that were asked for may be touched, and a gap follows them,
+ * so that overruns show. */
 #ifdef CUVET_SANITIZE
-enum { BLOCK_SIZE = 0 };
+#include <sanitizer/asan_interface.h>
+enum { GAP = 64 };
 #else
-enum { BLOCK_SIZE = 16 * 1024 };
+#define ASAN_POISON_MEMORY_REGION(at, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(at, size) ((void)0)
+enum { GAP = 0 };
 #endif
+
+enum { BLOCK_SIZE = 16 * 1024 };
 /* Most scratch arenas need no more, and zeroing a whole block would be most of their cost. */
 enum { FIRST_BLOCK_SIZE = 992 };
 
@@ -36,16 +42,18 @@ static char *add_block(struct arena *arena, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    if (!BLOCK_SIZE || size > BLOCK_SIZE / 4)
+    if (size > BLOCK_SIZE / 4)
         return add_block(arena, size);
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (!arena->next || size > arena->left) {
-        arena->left = arena->next || size > FIRST_BLOCK_SIZE ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+    size_t room = (size + GAP + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (!arena->next || room > arena->left) {
+        arena->left = arena->next || room > FIRST_BLOCK_SIZE ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
         arena->next = add_block(arena, arena->left);
+        ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
     }
     void *memory = arena->next;
-    arena->next += size;
-    arena->left -= size;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    arena->next += room;
+    arena->left -= room;
     return memory;
 }
 
@@ -68,12 +76,19 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
-    char *text = NULL;
-    if (vasprintf(&text, format, args) < 0)
+    char start[256];
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(start, sizeof start, format, args);
+    if (length < 0)
         out_of_memory();
-    char *copy = arena_strdup(arena, text);
-    free(text);
-    return copy;
+    char *text = arena_alloc(arena, (size_t)length + 1);
+    if ((size_t)length < sizeof start)
+        memcpy(text, start, (size_t)length);
+    else
+        vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text;
 }
 
 char *arena_printf(struct arena *arena, const char *format, ...)

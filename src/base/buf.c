@@ -28,15 +28,21 @@ void buf_puts(struct buf *buf, const char *text)
 
 void buf_printf(struct buf *buf, const char *format, ...)
 {
-    char *text = NULL;
+    char start[256], *text = start;
     va_list args;
     va_start(args, format);
-    int length = vasprintf(&text, format, args);
+    int length = vsnprintf(start, sizeof start, format, args);
     va_end(args);
+    if (length >= (int)sizeof start) {
+        va_start(args, format);
+        length = vasprintf(&text, format, args);
+        va_end(args);
+    }
     if (length < 0)
         out_of_memory();
     buf_add(buf, text, (size_t)length);
-    free(text);
+    if (text != start)
+        free(text);
 }
 
 void buf_join(struct buf *buf, const char *separator, const char *text)

@@ -8,12 +8,17 @@ struct map_entry {
     void *value;
 };
 
-static struct map_entry *probe(const struct map *map, const char *key)
+size_t text_hash(const char *text)
 {
     uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
-    for (const char *at = key; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
-    for (size_t i = (size_t)(hash ^ hash >> 32);; i++) {
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    return (size_t)(hash ^ hash >> 32);
+}
+
+static struct map_entry *probe(const struct map *map, const char *key)
+{
+    for (size_t i = text_hash(key);; i++) {
         struct map_entry *entry = &map->entries[i & (map->cap - 1)];
         if (!entry->key || strcmp(entry->key, key) == 0)
             return entry;

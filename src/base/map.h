@@ -10,6 +10,7 @@ struct map {
     size_t len, cap;
 };
 
+size_t text_hash(const char *text);
 /* NULL if `key` is absent. */
 void *map_get(const struct map *map, const char *key);
 /* The place of `key`'s value, NULL at first; valid until the next map_slot. Copies the key. */

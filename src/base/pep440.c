@@ -113,15 +113,13 @@ static int phase(const struct pep440 *version)
 
 int pep440_compare_public(const struct pep440 *a, const struct pep440 *b)
 {
+    int order = ORDER(a->count > 0, b->count > 0);
+    if (order || (order = compare_release(a, b, PEP440_FIELDS)))
+        return order;
     const int orders[] = {
-        ORDER(a->count > 0, b->count > 0),
-        compare_release(a, b, PEP440_FIELDS),
-        ORDER(phase(a), phase(b)),
-        ORDER(a->pre_number, b->pre_number),
-        ORDER(a->post, b->post),
-        ORDER(a->post_number, b->post_number),
-        ORDER(b->dev, a->dev),
-        ORDER(a->dev_number, b->dev_number),
+        ORDER(phase(a), phase(b)), ORDER(a->pre_number, b->pre_number),
+        ORDER(a->post, b->post),   ORDER(a->post_number, b->post_number),
+        ORDER(b->dev, a->dev),     ORDER(a->dev_number, b->dev_number),
     };
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])

@@ -32,7 +32,7 @@ struct label size_label(uint64_t bytes)
 
 bool same(const char *a, const char *b)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
 }
 
 bool is_zeros(const char *bytes, size_t length)
@@ -42,7 +42,7 @@ bool is_zeros(const char *bytes, size_t length)
 
 bool starts_with(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    return !*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0);
 }
 
 static const char *tail(const char *text, size_t length)
@@ -63,12 +63,12 @@ bool ends_with_any_case(const char *text, const char *suffix)
 
 bool has_word(const char *words, const char *word)
 {
-    size_t length = strlen(word);
-    while (words && *words) {
-        size_t span = strcspn(words, " ");
-        if (span == length && length && memcmp(words, word, length) == 0)
+    if (!words || !*word)
+        return false;
+    for (const char *at = words; (at = strstr(at, word)); at++) {
+        size_t length = strlen(word);
+        if ((at == words || at[-1] == ' ') && strcspn(at, " ") == length)
             return true;
-        words += span + (words[span] == ' ');
     }
     return false;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/fatal.h"
+#include "facts/derived.h"
 #include "facts/embedded.h"
 
 enum { SLOT_BITS = 16, SLOTS = 1 << SLOT_BITS, COLUMNS = 5 };
@@ -105,8 +106,10 @@ static struct api read_row(char *line)
                         key_index(library_keys, API_LIBRARIES, cells[2])};
 }
 
-const struct api_table *apis_new(struct arena *arena)
+static void *read_table(struct arena *arena, const struct facts *facts, const char *name)
 {
+    (void)facts;
+    (void)name;
     struct api_table *table = NEW(arena, struct api_table);
     char *rest = embedded_text(arena, embedded_apis);
     size_t lines = 1;
@@ -120,6 +123,12 @@ const struct api_table *apis_new(struct arena *arena)
         table->all.at[table->all.len++] = read_row(line);
     index_words(table);
     return table;
+}
+
+const struct api_table *apis_of(const struct facts *facts)
+{
+    static const struct derivation table = {read_table};
+    return derived_get(facts->derived, &table, "");
 }
 
 const struct api *api_at(const struct api_table *table, size_t index)

@@ -48,8 +48,8 @@ struct api_span {
     int changed; /* the last in which its parameters changed */
 };
 
-/* Unpacks the table, which takes about two milliseconds. Threads may then share it. */
-const struct api_table *apis_new(struct arena *arena);
+/* The first call unpacks it, which takes about two milliseconds. */
+const struct api_table *apis_of(const struct facts *facts);
 
 /* In the order of the file; NULL past the last. */
 const struct api *api_at(const struct api_table *table, size_t index);

@@ -6,6 +6,7 @@
 #include "base/fatal.h"
 #include "base/map.h"
 #include "facts/build_rows.h"
+#include "facts/derived.h"
 #include "facts/embedded.h"
 #include "facts/pytorch.h"
 
@@ -40,12 +41,20 @@ strings catalogue_names(struct catalogue *catalogue)
 }
 
 /* NULL for a package that is not built in. */
-static char *built_in_rows(struct arena *arena, const char *name)
+static const struct embedded_package *built_in(const char *name)
 {
     for (const struct embedded_package *file = embedded_catalogue; file->name; file++)
         if (same(file->name, name))
-            return embedded_text(arena, file);
+            return file;
     return NULL;
+}
+
+static bool has_user_rows(const struct facts *facts, const char *name)
+{
+    EACH (build, facts->user_builds)
+        if (same((*build)->name, name))
+            return true;
+    return false;
 }
 
 struct ranked_build {
@@ -58,8 +67,10 @@ static int compare_ranked(const void *left, const void *right)
 {
     const struct ranked_build *x = left, *y = right;
     const struct build *a = x->build, *b = y->build;
+    int order = pep440_compare_public(&b->version, &a->version);
+    if (order)
+        return order;
     const int orders[] = {
-        pep440_compare_public(&b->version, &a->version),
         y->users - x->users,
         build_is_on_pypi(b) - build_is_on_pypi(a),
         pep440_compare(&b->version, &a->version),
@@ -72,19 +83,19 @@ static int compare_ranked(const void *left, const void *right)
     return (x->place > y->place) - (x->place < y->place);
 }
 
-static build_list read_package(struct catalogue *catalogue, const char *name)
+static void *read_package(struct arena *arena, const struct facts *facts, const char *name)
 {
-    struct arena *arena = catalogue->arena;
     build_list builds = {0}, users = {0};
-    char *text = built_in_rows(arena, name);
-    const char *error = text ? builds_parse(&builds, arena, name, text) : NULL;
+    const struct embedded_package *file = built_in(name);
+    const char *error =
+        file ? builds_parse(&builds, arena, name, embedded_text(arena, file)) : NULL;
     if (error)
         internal_error("the built-in catalogue is damaged: %s", error);
-    EACH (build, catalogue->facts->user_builds)
+    EACH (build, facts->user_builds)
         if (same((*build)->name, name))
             APPEND(arena, users, *build);
     if (same(name, "torch"))
-        pytorch_rows_apply(&builds, &users, arena, catalogue->facts);
+        pytorch_rows_apply(&builds, &users, arena, facts);
     LIST(struct ranked_build) all = {0};
     EACH (build, users)
         APPEND(arena, all, ((struct ranked_build){*build, all.len, true}));
@@ -94,7 +105,9 @@ static build_list read_package(struct catalogue *catalogue, const char *name)
     build_list sorted = {0};
     EACH (ranked, all)
         APPEND(arena, sorted, ranked->build);
-    return sorted;
+    /* With no room to spare, a caller that appends to the list gets a copy of its own. */
+    sorted.cap = sorted.len;
+    return arena_copy(arena, &sorted, sizeof sorted);
 }
 
 build_list catalogue_builds(struct catalogue *catalogue, const char *name)
@@ -103,10 +116,13 @@ build_list catalogue_builds(struct catalogue *catalogue, const char *name)
     const char *normal = known ? name : package_name_normal(catalogue->arena, name);
     if (known || (known = map_get(&catalogue->packages, normal)))
         return *known;
-    build_list builds = read_package(catalogue, normal);
-    *map_slot(&catalogue->packages, catalogue->arena, normal) =
-        arena_copy(catalogue->arena, &builds, sizeof builds);
-    return builds;
+    static const struct derivation package = {read_package};
+    /* Only listed names are kept, so that what is asked of a context cannot make it grow. */
+    build_list *builds = built_in(normal) || has_user_rows(catalogue->facts, normal)
+                             ? derived_get(catalogue->facts->derived, &package, normal)
+                             : NEW(catalogue->arena, build_list);
+    *map_slot(&catalogue->packages, catalogue->arena, normal) = builds;
+    return *builds;
 }
 
 const struct build *catalogue_find(struct catalogue *catalogue, const char *name,
@@ -147,14 +163,10 @@ static bool may_supply(const char *text, const char *soname)
 static bool is_worth_reading(const struct catalogue *catalogue, const char *name,
                              const char *soname)
 {
-    if (map_get(&catalogue->packages, name))
+    if (map_get(&catalogue->packages, name) || has_user_rows(catalogue->facts, name))
         return true;
-    EACH (build, catalogue->facts->user_builds)
-        if (same((*build)->name, name))
-            return true;
     struct arena scratch = {0};
-    const char *text = built_in_rows(&scratch, name);
-    bool worth = text && may_supply(text, soname);
+    bool worth = may_supply(embedded_text(&scratch, built_in(name)), soname);
     arena_free(&scratch);
     return worth;
 }

@@ -5,7 +5,7 @@
 #include "facts/build.h"
 #include "facts/facts.h"
 
-/* Reads a package's rows when it is first asked for, so one thread uses it at a time. */
+/* One thread uses it at a time. A package's rows are read once for all that share the facts. */
 struct catalogue;
 
 /* Costs nothing. It and all that it gives live as long as `arena` and `facts`. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/fatal.h"
+#include "facts/derived.h"
 
 struct parsed_table {
     struct arena arena; /* in which this struct lives too */
@@ -19,6 +20,7 @@ void facts_free(struct facts *facts)
 {
     if (!facts)
         return;
+    derived_close(facts->derived, &facts->arena);
     EACH (lazy, facts->tables)
         parsed_free(lazy->parsed);
     arena_free(&facts->arena);
@@ -27,6 +29,7 @@ void facts_free(struct facts *facts)
 
 void facts_hand_over(struct facts *facts, struct arena *arena)
 {
+    derived_close(facts->derived, arena);
     EACH (lazy, facts->tables)
         if (lazy->parsed)
             arena_adopt(arena, &lazy->parsed->arena);

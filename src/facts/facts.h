@@ -13,6 +13,7 @@ struct lazy_table {
 struct facts {
     struct arena arena;
     LIST(struct lazy_table) tables;
+    struct derived_set *derived;   /* facts/derived.h */
     LIST(struct release) releases; /* one per CUDA release, oldest first */
     LIST(struct driver) drivers;   /* those worth installing, oldest first */
     LIST(struct arch) archs;       /* in the order of their targets */

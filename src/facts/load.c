@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "facts/arch.h"
 #include "facts/build_rows.h"
+#include "facts/derived.h"
 #include "facts/embedded.h"
 #include "facts/loading.h"
 #include "facts/product.h"
@@ -17,6 +18,7 @@ static struct facts *built_in(void)
     struct facts *facts = calloc(1, sizeof *facts);
     if (!facts)
         out_of_memory();
+    facts->derived = derived_new(&facts->arena, facts);
     for (const struct embedded_table *file = embedded_tables; file->name; file++)
         APPEND(&facts->arena, facts->tables,
                ((struct lazy_table){file->name, (const char *)file->text}));

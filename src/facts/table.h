@@ -20,6 +20,7 @@ struct table {
     strings columns;
     strings key; /* a new row replaces the row that agrees with it in these columns */
     LIST(struct row) rows;
+    struct table_index *index;
 };
 
 /* A built-in table, whose `text` is kept and changed. Gives NULL, or what is wrong with it. */

@@ -62,7 +62,7 @@ struct missing_name missing_name_in(const struct weighing *weighing)
     EACH (symptom, weighing->log->symptoms) {
         if (!row_is(symptom->row, "symptom", "name-missing"))
             continue;
-        const struct api_table *table = apis_new(weighing->arena);
+        const struct api_table *table = apis_of(weighing->facts);
         const char *capture = stated_value(weighing->log, symptom, "undeclared");
         const struct api *api =
             capture ? api_of(weighing->arena, table, symptom, name_in(weighing->arena, capture))

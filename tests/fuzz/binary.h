@@ -17,10 +17,10 @@ static inline int fuzz_binary(const char *path, const uint8_t *data, size_t size
         reading_for(&it.arena, it.world.facts, (machine_list){&it.world.machine, 1, 1});
     binary_read(binary, &source.bytes, &it.arena, &read);
     world_add_binaries(&it.world, &it.arena, &binary, 1);
-    struct report *report = judge_and_solve(&it.arena, &it.world);
+    struct report *report = fuzz_judge(&it, fuzz_one_in(16, data, size));
     struct page page = {0};
     text_check(&page, report, true);
-    if (size % 8 == 0) {
+    if (fuzz_one_in(32, data, size)) {
         add_reaches(report);
         text_inspect(&page, report, true);
     }

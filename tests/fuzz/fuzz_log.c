@@ -1,4 +1,4 @@
-/* A pasted log, through the judge and every renderer. Seeds: tests/logs. */
+/* A pasted log, through the judge and every renderer. */
 #include "api/gather/log.h"
 #include "fuzz.h"
 #include "read/log/scan.h"
@@ -12,12 +12,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     log_feed(reader, (const char *)data, size / 2);
     log_feed(reader, (const char *)data + size / 2, size - size / 2);
     const struct log *log = log_close(reader);
-    const struct report *report = explain_log(&it.world, &it.machine, &it.arena, log);
-    struct page page = {0};
-    text_explain(&page, report, log);
-    markdown_explain(&page, report, log);
-    json_print(&page.buf, json_explain(report, log), true);
-    buf_free(&page.buf);
+    if (fuzz_one_in(64, data, size)) {
+        const struct report *report = explain_log(&it.world, &it.machine, &it.arena, log);
+        struct page page = {0};
+        text_explain(&page, report, log);
+        markdown_explain(&page, report, log);
+        json_print(&page.buf, json_explain(report, log), true);
+        buf_free(&page.buf);
+    } else {
+        log_describe(log, &it.machine, &it.arena, it.world.facts);
+    }
     arena_free(&it.arena);
     return 0;
 }

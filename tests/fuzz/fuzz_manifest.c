@@ -5,7 +5,6 @@
 
 #include "read/manifest/manifest.h"
 #include "render/installations.h"
-#include "rules/rules.h"
 #include "solve/manifest/install.h"
 
 static const char *others;
@@ -19,8 +18,6 @@ static void open_other(struct arena *arena, struct text_file *file)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct arena kept;
-    static struct catalogue *catalogue;
     if (!size)
         return 0;
     struct fuzzed fuzzed;
@@ -28,20 +25,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena *arena = &fuzzed.arena;
     char *text = memcpy(arena_alloc(arena, size), data + 1, size - 1);
     others = strlen(text) + 1 < size ? text + strlen(text) + 1 : NULL;
-    catalogue = catalogue ? catalogue : catalogue_new(&kept, fuzz_facts());
     enum manifest_kind kind = (enum manifest_kind)(data[0] % '0' % (MANIFEST_DOCKERFILE + 1));
     struct text_file file = {kind == MANIFEST_PYPROJECT ? "pyproject.toml" : "file", .text = text};
     kind = kind ? kind : manifest_kind_of(file.path, text);
     const struct manifest *manifest =
         manifest_read(arena, &file, kind, (struct manifest_choices){0}, open_other);
-    /* Reading is far quicker than the rest, so a first byte below "0" stops there. */
-    if (data[0] >= '0' && kind && !manifest->error)
-        APPEND(arena, fuzzed.world.installations,
-               installation_new(arena, fuzz_facts(), catalogue,
-                                &(struct installation){manifest, &fuzzed.machine}));
-    /* The search for a plan is slow, so only a first byte from "`" on asks for it. */
-    struct report *report = data[0] >= '`' ? judge_and_solve(arena, &fuzzed.world)
-                                           : judge_world(arena, &fuzzed.world, NULL);
+    if (!kind || manifest->error || !fuzz_one_in(32, data, size)) {
+        fuzz_finish(&fuzzed, NULL);
+        return 0;
+    }
+    APPEND(arena, fuzzed.world.installations,
+           installation_new(arena, fuzz_facts(), catalogue_new(arena, fuzz_facts()),
+                            &(struct installation){manifest, &fuzzed.machine}));
+    struct report *report = fuzz_judge(&fuzzed, fuzz_one_in(1024, data, size));
     struct page page = {0};
     text_installations(&page, report, false);
     buf_free(&page.buf);

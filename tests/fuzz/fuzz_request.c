@@ -1,4 +1,5 @@
-/* A request's options and fed bytes. Each line is "OPTION VALUE", "OPTION" or "<INPUT BYTES". */
+/* A request's options and fed bytes. The first line is the question, and each other is "OPTION
+ * VALUE", "OPTION" or "<INPUT BYTES". */
 #include "cuvet.h"
 #include "fuzz.h"
 
@@ -23,16 +24,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static cuvet_context *context;
     if (!context)
         context = cuvet_context_new("");
-    for (const char **name = (const char *[]){"doctor", "has", "explain", "snapshot", NULL}; *name;
-         name++) {
-        struct arena arena = {0};
-        cuvet_request *request = cuvet_request_new(context, *name);
-        cuvet_request_option(request, "env", "A=1");
-        char *rest = arena_strndup(&arena, (const char *)data, size);
-        for (char *line; (line = next_line(&rest));)
-            add_line(request, line);
-        arena_free(&arena);
+    struct arena arena = {0};
+    char *rest = arena_strndup(&arena, (const char *)data, size);
+    const char *name = next_line(&rest);
+    /* The other questions look at this host. */
+    cuvet_request *request = cuvet_request_new(
+        context, name && has_word("has explain snapshot", name) ? name : "doctor");
+    cuvet_request_option(request, "env", "A=1");
+    for (char *line; (line = next_line(&rest));)
+        add_line(request, line);
+    arena_free(&arena);
+    if (fuzz_one_in(4, data, size))
         cuvet_report_free(cuvet_ask(request, 0));
-    }
+    else
+        cuvet_request_free(request);
     return 0;
 }

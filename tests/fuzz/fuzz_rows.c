@@ -2,7 +2,7 @@
 #include "fuzz.h"
 #include "query/overview.h"
 
-static void use(const struct facts *facts, size_t size)
+static void use(const struct facts *facts, size_t size, bool with_plans)
 {
     struct fuzzed it;
     fuzz_world(&it, facts, size % 2 ? "H100" : "no such", size % 3 ? "535" : "14.1");
@@ -14,7 +14,7 @@ static void use(const struct facts *facts, size_t size)
     APPEND(&it.arena, it.world.binaries, binary_imagined(&it.arena, 12080, &ptx, 1));
     it.world.environment = &environment;
     it.world.demands.machine = MACHINE_SOUND;
-    struct report *report = judge_and_solve(&it.arena, &it.world);
+    struct report *report = fuzz_judge(&it, with_plans);
     add_reaches(report);
     fuzz_finish(&it, report);
 }
@@ -25,8 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = arena_strndup(&arena, size ? (const char *)data : "", size);
     const char *table = next_line(&text);
     struct facts *facts = facts_new_with(table ? table : "", text);
-    if (!facts->error)
-        use(facts, size);
+    if (!facts->error && fuzz_one_in(16, data, size))
+        use(facts, size, fuzz_one_in(256, data, size));
     facts_free(facts);
     arena_free(&arena);
     return 0;

@@ -1,27 +1,36 @@
-/* The first byte chooses the build's file. The rest is that file and, after a form feed, a.cu. */
+/* The first byte chooses the build's file. Form feeds divide the rest into that file, a.cu, and
+ * the text of the files that those may include. */
 #include <string.h>
 
 #include "base/path.h"
 #include "fuzz.h"
 #include "read/source/open.h"
 #include "rules/load/targets.h"
+#include "rules/toolchain/tree.h"
 
-static const char *entry, *texts[2];
+static const char *entry, *texts[3];
+
+static const char *text_at(const char *path)
+{
+    const char *name = path_name(path);
+    bool included = has_word("a.h a.cmake a.mk a.py a.txt compile_commands.json", name);
+    return same(path, entry)                                 ? texts[0]
+           : same(name, "a.cu")                              ? texts[1]
+           : included || same(path, "/p/sub/CMakeLists.txt") ? texts[2]
+                                                             : NULL;
+}
 
 static char *text_of(struct arena *arena, const char *path, size_t *length, const char **why)
 {
-    const char *name = path_name(path), *text = texts[!same(name, entry)];
+    const char *text = text_at(path);
     *why = "there is no such file";
-    *length = strlen(text);
-    return same(name, entry) || same(name, "a.cu") ? arena_strdup(arena, text) : NULL;
+    *length = text ? strlen(text) : 0;
+    return arena_strdup(arena, text);
 }
 
 static enum entry_kind kind_of(const char *path)
 {
-    const char *name = path_name(path);
-    return same(name, entry) || same(name, "a.cu") ? ENTRY_FILE
-           : same(path, "/p")                      ? ENTRY_FOLDER
-                                                   : ENTRY_NONE;
+    return text_at(path) ? ENTRY_FILE : has_word("/p /p/sub", path) ? ENTRY_FOLDER : ENTRY_NONE;
 }
 
 static strings names_in(struct arena *arena, const char *folder)
@@ -44,29 +53,27 @@ static const char *no_variable(const void *context, const char *name)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const entries[] = {"CMakeLists.txt", "Makefile", "setup.py"};
-    static const struct api_table *apis;
-    static struct arena lasting;
+    static const char *const entries[] = {"/p/CMakeLists.txt", "/p/Makefile", "/p/setup.py",
+                                          "/p/CMakeCache.txt"};
     if (!size)
         return 0;
     struct fuzzed fuzzed;
-    fuzz_world(&fuzzed, fuzz_facts(), "A100", NULL);
-    char *text = arena_strndup(&fuzzed.arena, (const char *)data + 1, size - 1),
-         *feed = strchrnul(text, '\f');
+    fuzz_world(&fuzzed, fuzz_facts(), "sm_80", NULL);
+    char *rest = arena_strndup(&fuzzed.arena, (const char *)data + 1, size - 1);
     entry = entries[*data % COUNT_OF(entries)];
-    texts[0] = text;
-    texts[1] = feed + (*feed != 0);
-    *feed = 0;
-    apis = apis ? apis : apis_new(&lasting);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        texts[i] = strsep(&rest, "\f");
     struct tree_reader reader = {&fuzzed.arena,
                                  fuzz_facts(),
                                  {text_of, kind_of, names_in, arena_strdup, each_job, no_variable},
-                                 .described = true,
-                                 .apis = apis};
+                                 .described = true};
     struct source_tree tree = {.given = "p"};
-    tree_open(&tree, &reader, "/p", entry, false);
+    const char *why = tree_open(&tree, &reader, "/p", path_name(entry), false);
     struct toolchain toolchain = {toolkit_of_release(13000), .tree = &tree};
     fuzzed.world.toolchain = &toolchain;
-    fuzz_finish(&fuzzed, judge_and_solve(&fuzzed.arena, &fuzzed.world));
+    if (!why)
+        tree_outcome_of(&fuzzed.arena, &fuzzed.world);
+    bool judged = !why && fuzz_one_in(8, data, size);
+    fuzz_finish(&fuzzed, judged ? fuzz_judge(&fuzzed, fuzz_one_in(512, data, size)) : NULL);
     return 0;
 }

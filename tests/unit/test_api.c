@@ -12,9 +12,9 @@
 static void names_have_their_releases(void **state)
 {
     (void)state;
-    struct arena arena = {0};
-    const struct api_table *table = apis_new(&arena);
     struct facts *facts = facts_new(NULL);
+    const struct api_table *table = apis_of(facts);
+    assert_ptr_equal(apis_of(facts), table);
     const struct api *clock = api_named(table, "cudaDeviceProp::clockRate");
     assert_ptr_equal(api_with_word(table, "clockRate;", strlen("clockRate")), clock);
     assert_int_equal(api_span(table, clock).removed, 13000);
@@ -29,7 +29,6 @@ static void names_have_their_releases(void **state)
     api_states(table, api_named(table, "thrust/"), 13000, states);
     assert_true(states[0].in_cccl && states[1].standard == 17);
     facts_free(facts);
-    arena_free(&arena);
 }
 
 int main(void)

@@ -55,16 +55,14 @@ static void expect_values(const struct facts *facts, struct arena *arena, const 
 static void every_pattern_compiles_and_names_a_symptom(void **state)
 {
     struct arena arena = {0};
-    struct patterns patterns;
-    patterns_load(&patterns, &arena, *state);
-    EACH (pattern, patterns.all) {
-        const char *error = pattern_compile(pattern, &arena);
+    EACH (pattern, patterns_of(*state)->all) {
+        const char *error = NULL;
+        pattern_code(pattern, false, &arena, &error);
         if (error)
             fail_msg("%s", error);
         if (pattern->flat)
             expect_row(*state, "symptoms", "symptom", row_text(pattern->row, "symptom"));
     }
-    patterns_free(&patterns);
     arena_free(&arena);
 }
 

@@ -14,10 +14,10 @@ _Static_assert(SHORTEST_CUE == GRAM + STRIDE - 1, "a cue has STRIDE grams");
 struct cue {
     const char *text;
     size_t length, pattern;
-    size_t anchor;   /* where the grams that are looked for begin */
-    unsigned misses; /* times that one was found without the rest */
+    size_t anchor; /* where the grams that are looked for begin */
+    size_t number;
     struct gram {
-        struct cue *cue;
+        const struct cue *cue;
         size_t at;
         const struct gram *next;
     } grams[STRIDE];
@@ -43,36 +43,46 @@ static size_t hash_at(const char *gram)
     return (size_t)(word_at(gram) * (0x9e3779b97f4a7c15 << (64 - 8 * GRAM)) >> (64 - FILTER_BITS));
 }
 
-static void note_cues(struct patterns *patterns, const char *flat, size_t length, size_t at)
+static void note_cues(struct cue_watch *watch, const struct cue_index *index, const char *flat,
+                      size_t length, size_t at)
 {
     size_t chain = hash_at(flat + at) >> (FILTER_BITS - CHAIN_BITS);
-    for (const struct gram *gram = patterns->index->chains[chain]; gram; gram = gram->next) {
-        struct cue *cue = gram->cue;
+    for (const struct gram *gram = index->chains[chain]; gram; gram = gram->next) {
+        const struct cue *cue = gram->cue;
         size_t start = at - gram->at;
         if (gram->at > at || word_at(flat + start) != word_at(cue->text) ||
             start + cue->length > length || memcmp(flat + start, cue->text, cue->length) != 0) {
-            cue->misses++;
+            watch->misses[cue->number]++;
             continue;
         }
-        struct pattern *pattern = &patterns->all.at[cue->pattern];
-        pattern->first = pattern->cued ? pattern->first : at;
-        pattern->last = at;
-        pattern->cued = true;
+        struct pattern_use *use = &watch->uses[cue->pattern];
+        use->first = use->cued ? use->first : (uint32_t)at;
+        use->last = (uint32_t)at;
+        use->cued = true;
     }
 }
 
-void patterns_cue(struct patterns *patterns, const char *flat, size_t length)
+struct cue_watch cue_watch_new(struct arena *arena, const struct patterns *patterns)
 {
-    EACH (pattern, patterns->all) {
-        pattern->cued = pattern->unwatched;
-        pattern->first = 0;
-        pattern->last = length;
+    return (struct cue_watch){arena, patterns,
+                              NEW_ARRAY(arena, struct pattern_use, patterns->all.len),
+                              NEW_ARRAY(arena, unsigned, patterns->index->cues.len)};
+}
+
+void patterns_cue(struct cue_watch *watch, const char *flat, size_t length)
+{
+    for (size_t i = 0; i < watch->patterns->all.len; i++) {
+        struct pattern_use *use = &watch->uses[i];
+        use->cued = use->unwatched;
+        use->first = 0;
+        use->last = (uint32_t)length;
     }
-    const uint8_t *filter = patterns->index->filter;
+    const struct cue_index *index = watch->tuned ? watch->tuned : watch->patterns->index;
+    const uint8_t *filter = index->filter;
     for (size_t at = 0; at + GRAM <= length; at += STRIDE) {
         size_t hash = hash_at(flat + at);
         if (__builtin_expect(filter[hash >> 3] >> (hash & 7) & 1, 0))
-            note_cues(patterns, flat, length, at);
+            note_cues(watch, index, flat, length, at);
     }
 }
 
@@ -87,17 +97,22 @@ static void index_cue(struct cue_index *index, struct cue *cue)
     }
 }
 
-void patterns_tune(struct patterns *patterns)
+void patterns_tune(struct cue_watch *watch)
 {
-    struct cue_index *index = patterns->index;
+    if (!watch->tuned) {
+        watch->tuned = cue_index_new(watch->arena);
+        EACH (cue, watch->patterns->index->cues)
+            APPEND(watch->arena, watch->tuned->cues, arena_copy(watch->arena, *cue, sizeof **cue));
+    }
+    struct cue_index *index = watch->tuned;
     memset(index->filter, 0, sizeof index->filter);
     memset((void *)index->chains, 0, sizeof index->chains);
     EACH (item, index->cues) {
         struct cue *cue = *item;
-        if (cue->misses > MANY_MISSES)
+        if (watch->misses[cue->number] > MANY_MISSES)
             cue->anchor = (cue->anchor + 1) % (cue->length - SHORTEST_CUE + 1);
-        cue->misses = 0;
-        if (!patterns->all.at[cue->pattern].unwatched)
+        watch->misses[cue->number] = 0;
+        if (!watch->uses[cue->pattern].unwatched)
             index_cue(index, cue);
     }
 }
@@ -137,7 +152,7 @@ void add_cue(struct patterns *patterns, const char *literal, size_t length)
         if (rarity(rare + at, SHORTEST_CUE) > rarity(rare + best, SHORTEST_CUE))
             best = at;
     struct cue *cue = NEW(patterns->arena, struct cue);
-    *cue = (struct cue){text, length, index, best};
+    *cue = (struct cue){text, length, index, best, patterns->index->cues.len};
     APPEND(patterns->arena, patterns->index->cues, cue);
     index_cue(patterns->index, cue);
 }

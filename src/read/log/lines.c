@@ -29,12 +29,12 @@ struct line_reader {
     char text[LONGEST_LINE + 1], previous[LONGEST_PREVIOUS + 1];
 };
 
-struct line_reader *lines_open(struct arena *arena, struct log *log)
+struct line_reader *lines_open(struct arena *arena, const struct facts *facts, struct log *log)
 {
     struct line_reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         out_of_memory();
-    reader->regexes = regexes_new(&reader->scratch);
+    reader->regexes = regexes_new(&reader->scratch, facts);
     reader->gpus.arena = reader->variables.arena = reader->packages.arena = arena;
     reader->gpus.log = reader->variables.log = reader->packages.log = log;
     reader->lists.set = reader->mentions.set = &reader->packages;

@@ -3,10 +3,11 @@
 #ifndef CUVET_READ_LOG_LINES_H
 #define CUVET_READ_LOG_LINES_H
 
+#include "facts/facts.h"
 #include "model/log.h"
 #include "read/log/clean.h"
 
-struct line_reader *lines_open(struct arena *arena, struct log *log);
+struct line_reader *lines_open(struct arena *arena, const struct facts *facts, struct log *log);
 /* Reads the whole lines of a marked block that it has not read before. `unmarked` is the same text
  * without the marks, and `position` is where it starts in the cleaned log. */
 void lines_read(struct line_reader *reader, const struct block *block, const char *unmarked,

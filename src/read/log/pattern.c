@@ -4,7 +4,17 @@
 #include <string.h>
 
 #include "base/buf.h"
+#include "facts/derived.h"
 #include "read/log/flat.h"
+
+/* What makes a block in the middle of a long log worth reading line by line. */
+static const char *const list_cues[] = {
+    "Persistence-M|TCC/WDDM|Driver-Model|UUID: GPU-|query-gpu|Attached GPUs|GPU models and|"
+    "CUDA Capable device|ggml_cuda_init",
+    "Successfully installed|Successfully uninstalled|Package Version|pip freeze|pip list|pip show|"
+    "conda list|packages in environment|relevant libraries|packages in |PyTorch version",
+    "_VISIBLE_DEVICES|LD_LIBRARY_PATH|LD_PRELOAD|_ARCH_LIST|CUDA_HOME|SLURM_JOB_ID|_PTX_JIT",
+};
 
 /* The end of the escape, class, braces, group or character at `at`. */
 static const char *atom_end(const char *at)
@@ -121,8 +131,10 @@ static const char *error_pattern(struct arena *arena, const struct row *error)
     return source.len ? buf_finish(&source, arena) : NULL;
 }
 
-void patterns_load(struct patterns *patterns, struct arena *arena, const struct facts *facts)
+static void *load_patterns(struct arena *arena, const struct facts *facts, const char *name)
 {
+    (void)name;
+    struct patterns *patterns = NEW(arena, struct patterns);
     *patterns = (struct patterns){.arena = arena, .index = cue_index_new(arena)};
     EACH_ROW (row, facts, "signatures")
         add_pattern(patterns, row, row_text(row, "pattern"), true);
@@ -130,18 +142,23 @@ void patterns_load(struct patterns *patterns, struct arena *arena, const struct 
         add_pattern(patterns, row, error_pattern(arena, row), true);
     EACH_ROW (row, facts, "clues")
         add_pattern(patterns, row, row_text(row, "pattern"), false);
+    for (size_t i = 0; i < COUNT_OF(list_cues); i++)
+        add_pattern(patterns, NULL, list_cues[i], false);
+    return patterns;
 }
 
-size_t patterns_watch(struct patterns *patterns, const char *source)
+static void release_patterns(void *made)
 {
-    add_pattern(patterns, NULL, source, false);
-    return patterns->all.len - 1;
-}
-
-void patterns_free(struct patterns *patterns)
-{
+    const struct patterns *patterns = made;
     EACH (pattern, patterns->all)
-        pcre2_code_free(pattern->code);
+        for (size_t i = 0; i < COUNT_OF(pattern->code); i++)
+            pcre2_code_free(pattern->code[i]);
+}
+
+const struct patterns *patterns_of(const struct facts *facts)
+{
+    static const struct derivation patterns = {load_patterns, release_patterns};
+    return derived_get(facts->derived, &patterns, "");
 }
 
 /* What {name} stands for. */
@@ -189,19 +206,33 @@ static const char *expand(const struct pattern *pattern, struct arena *arena)
     return buf_finish(&regex, arena);
 }
 
-const char *pattern_compile(struct pattern *pattern, struct arena *arena)
+const pcre2_code *share_code(pcre2_code **place, pcre2_code *own, bool hot)
 {
-    if (pattern->code)
-        return NULL;
-    int error;
+    if (hot)
+        pcre2_jit_compile(own, PCRE2_JIT_COMPLETE);
+    pcre2_code *known = NULL;
+    if (__atomic_compare_exchange_n(place, &known, own, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return own;
+    pcre2_code_free(own);
+    return known;
+}
+
+const pcre2_code *pattern_code(struct pattern *pattern, bool hot, struct arena *arena,
+                               const char **error)
+{
+    pcre2_code *code = __atomic_load_n(&pattern->code[hot], __ATOMIC_ACQUIRE);
+    if (code)
+        return code;
+    int fault;
     size_t offset;
-    pattern->code = pcre2_compile((PCRE2_SPTR)expand(pattern, arena), PCRE2_ZERO_TERMINATED,
-                                  (pattern->flat ? 0 : PCRE2_CASELESS) | PCRE2_MULTILINE |
-                                      PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE | PCRE2_NEVER_UTF,
-                                  &error, &offset, NULL);
-    if (pattern->code)
-        return NULL;
+    code = pcre2_compile((PCRE2_SPTR)expand(pattern, arena), PCRE2_ZERO_TERMINATED,
+                         (pattern->flat ? 0 : PCRE2_CASELESS) | PCRE2_MULTILINE | PCRE2_DUPNAMES |
+                             PCRE2_NO_AUTO_CAPTURE | PCRE2_NEVER_UTF,
+                         &fault, &offset, NULL);
+    if (code)
+        return share_code(&pattern->code[hot], code, hot);
     PCRE2_UCHAR message[200];
-    pcre2_get_error_message(error, message, sizeof message);
-    return arena_printf(arena, "%s, in the pattern %s", (char *)message, pattern->source);
+    pcre2_get_error_message(fault, message, sizeof message);
+    *error = arena_printf(arena, "%s, in the pattern %s", (char *)message, pattern->source);
+    return NULL;
 }

@@ -5,12 +5,12 @@
 
 #include "read/log/cues.h"
 
-/* Nothing is compiled until it is needed. */
-void patterns_load(struct patterns *patterns, struct arena *arena, const struct facts *facts);
-/* Adds a pattern that has no row and is never run: only its `cued` is of use. Gives its index. */
-size_t patterns_watch(struct patterns *patterns, const char *source);
-void patterns_free(struct patterns *patterns);
-/* Gives NULL, or what is wrong with the pattern. */
-const char *pattern_compile(struct pattern *pattern, struct arena *arena);
+/* They are indexed once for the facts, and none is compiled until it is needed. */
+const struct patterns *patterns_of(const struct facts *facts);
+/* NULL, with what is wrong in `*error`, for a faulty pattern. `hot` asks for machine code. */
+const pcre2_code *pattern_code(struct pattern *pattern, bool hot, struct arena *arena,
+                               const char **error);
+/* Puts `own` in an empty `place` that threads share, or else frees it. Gives what is there. */
+const pcre2_code *share_code(pcre2_code **place, pcre2_code *own, bool hot);
 
 #endif

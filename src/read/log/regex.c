@@ -3,60 +3,84 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "facts/derived.h"
 #include "read/log/pattern.h"
 
 enum { SLOTS = 251, MOST_GROUPS = 8, JIT_AFTER = 16 << 10 /* bytes searched */ };
 
+/* Threads share it, and set each member once, atomically. */
 struct regex {
     const char *source;
-    pcre2_code *code;
-    size_t searched;
+    pcre2_code *code[2]; /* interpreted, and as machine code */
 };
 
 struct regexes {
     struct arena *scratch;
-    struct regex slots[SLOTS];
+    struct regex *slots;
+    size_t searched[SLOTS];
     pcre2_match_data *match;
     const char *text;
     int groups;
 };
 
-struct regexes *regexes_new(struct arena *scratch)
+static void *make_slots(struct arena *arena, const struct facts *facts, const char *name)
 {
+    (void)facts;
+    (void)name;
+    return NEW_ARRAY(arena, struct regex, SLOTS);
+}
+
+static void release_slots(void *made)
+{
+    struct regex *slots = made;
+    for (size_t i = 0; i < SLOTS; i++)
+        for (size_t form = 0; form < COUNT_OF(slots->code); form++)
+            pcre2_code_free(slots[i].code[form]);
+}
+
+struct regexes *regexes_new(struct arena *scratch, const struct facts *facts)
+{
+    static const struct derivation slots = {make_slots, release_slots};
     struct regexes *regexes = calloc(1, sizeof *regexes);
     if (!regexes || !(regexes->match = pcre2_match_data_create(MOST_GROUPS, NULL)))
         out_of_memory();
     regexes->scratch = scratch;
+    regexes->slots = derived_get(facts->derived, &slots, "");
     return regexes;
 }
 
 void regexes_free(struct regexes *regexes)
 {
-    for (size_t i = 0; i < SLOTS; i++)
-        pcre2_code_free(regexes->slots[i].code);
     pcre2_match_data_free(regexes->match);
     free(regexes);
+}
+
+/* Whether the slot is this source's, which takes it if it is free. */
+static bool take_slot(struct regex *regex, const char *source)
+{
+    const char *known = __atomic_load_n(&regex->source, __ATOMIC_RELAXED);
+    return (!known && __atomic_compare_exchange_n(&regex->source, &known, source, false,
+                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED)) ||
+           known == source;
 }
 
 static const pcre2_code *compiled(struct regexes *regexes, const char *source, size_t length)
 {
     size_t slot = (uintptr_t)source % SLOTS;
-    while (regexes->slots[slot].source && regexes->slots[slot].source != source)
+    while (!take_slot(&regexes->slots[slot], source))
         slot = (slot + 1) % SLOTS;
-    struct regex *regex = &regexes->slots[slot];
-    if (!regex->source) {
-        int error;
-        size_t offset;
-        regex->source = source;
-        regex->code =
-            pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, 0, &error, &offset, NULL);
-        if (!regex->code) /* the sources are constants, which the tests compile */
-            out_of_memory();
-    }
-    if (regex->searched < JIT_AFTER && regex->searched + length >= JIT_AFTER)
-        pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
-    regex->searched += length;
-    return regex->code;
+    regexes->searched[slot] += length;
+    bool hot = regexes->searched[slot] >= JIT_AFTER;
+    pcre2_code **place = &regexes->slots[slot].code[hot];
+    pcre2_code *code = __atomic_load_n(place, __ATOMIC_ACQUIRE);
+    if (code)
+        return code;
+    int error;
+    size_t offset;
+    code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, 0, &error, &offset, NULL);
+    if (!code) /* the sources are constants, which the tests compile */
+        out_of_memory();
+    return share_code(place, code, hot);
 }
 
 bool regex_next(struct regexes *regexes, const char *source, const char *text, size_t *offset)

@@ -1,11 +1,12 @@
-/* Regular expressions that stand in the code, each compiled when it is first used. */
+/* Regular expressions that stand in the code, each compiled when it is first used and then kept
+ * with the facts. */
 #ifndef CUVET_READ_LOG_REGEX_H
 #define CUVET_READ_LOG_REGEX_H
 
-#include "base/arena.h"
+#include "facts/facts.h"
 
 /* Groups are copied into `scratch`. */
-struct regexes *regexes_new(struct arena *scratch);
+struct regexes *regexes_new(struct arena *scratch, const struct facts *facts);
 void regexes_free(struct regexes *regexes);
 
 /* `source` is a string constant: its address finds the compiled form. */

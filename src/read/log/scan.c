@@ -19,7 +19,7 @@ enum {
     MOST_MATCHES = 200, /* after which a pattern has nothing more to say */
     MOST_CLUE_RUNS = 24,
     TUNE_EVERY = 16,      /* blocks */
-    MOST_LIST_BLOCKS = 8, /* read line by line for the sake of one of `list_cues` */
+    MOST_LIST_BLOCKS = 8, /* read line by line for the sake of one pattern with no row */
     MOST_ALIKE = 12,      /* symptoms of one kind, or values of one clue at one trust */
     REACH = 1024,         /* of a match around its cue */
     MARGIN = 512, /* a match that ends in it may be cut short, and waits for the next block */
@@ -29,26 +29,18 @@ enum {
     SYMPTOM_TRUST = 9,
 };
 
-/* What makes a block in the middle of a long log worth reading line by line. */
-static const char *const list_cues[] = {
-    "Persistence-M|TCC/WDDM|Driver-Model|UUID: GPU-|query-gpu|Attached GPUs|GPU models and|"
-    "CUDA Capable device|ggml_cuda_init",
-    "Successfully installed|Successfully uninstalled|Package Version|pip freeze|pip list|pip show|"
-    "conda list|packages in environment|relevant libraries|packages in |PyTorch version",
-    "_VISIBLE_DEVICES|LD_LIBRARY_PATH|LD_PRELOAD|_ARCH_LIST|CUDA_HOME|SLURM_JOB_ID|_PTX_JIT",
-};
-
 struct log_reader {
     struct arena *arena;
     const struct facts *facts;
     struct log *log;
-    struct patterns patterns;
+    const struct patterns *patterns;
+    struct cue_watch watch;
+    const pcre2_code *code; /* that was run last */
     pcre2_match_data *match;
     struct map seen;
     unsigned blocks, near_blocks;
     bool is_last;
     struct line_reader *lines;
-    size_t list_patterns[COUNT_OF(list_cues)];
     struct form form;
     struct block block;
     char unmarked[BLOCK_SIZE + 1]; /* the block before block_mark, which hides "[pip3]" */
@@ -59,15 +51,20 @@ struct log_reader {
     uint32_t origins[BLOCK_SIZE + 1];
 };
 
+static struct pattern_use *use_of(const struct log_reader *reader, const struct pattern *pattern)
+{
+    return &reader->watch.uses[pattern - reader->patterns->all.at];
+}
+
 static bool compile(struct log_reader *reader, struct pattern *pattern)
 {
-    const char *error = pattern_compile(pattern, reader->arena);
-    if (error) {
-        reader->log->error = error;
+    struct pattern_use *use = use_of(reader, pattern);
+    reader->code = pattern_code(pattern, use->hot, reader->arena, &reader->log->error);
+    if (!reader->code) {
         reader->log->error_at = pattern->row->origin;
-        pattern->matches = MOST_MATCHES;
+        use->matches = MOST_MATCHES;
     }
-    return !error;
+    return reader->code;
 }
 
 static void take_text(void *context, const char *bytes, size_t length);
@@ -82,13 +79,13 @@ struct log_reader *log_open(struct arena *arena, const struct facts *facts)
     reader->form.context = reader;
     reader->facts = facts;
     reader->log = NEW(arena, struct log);
-    patterns_load(&reader->patterns, arena, facts);
-    EACH (pattern, reader->patterns.all)
-        if (pattern->row->origin)
-            compile(reader, pattern);
-    for (size_t i = 0; i < COUNT_OF(list_cues); i++)
-        reader->list_patterns[i] = patterns_watch(&reader->patterns, list_cues[i]);
-    reader->lines = lines_open(arena, reader->log);
+    reader->patterns = patterns_of(facts);
+    reader->watch = cue_watch_new(arena, reader->patterns);
+    if (facts->extended)
+        EACH (pattern, reader->patterns->all)
+            if (pattern->row && pattern->row->origin)
+                compile(reader, pattern);
+    reader->lines = lines_open(arena, facts, reader->log);
     return reader;
 }
 
@@ -118,9 +115,9 @@ static clues captures(struct log_reader *reader, const struct pattern *pattern, 
 {
     uint32_t count, size;
     const unsigned char *entry;
-    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMECOUNT, &count);
-    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMEENTRYSIZE, &size);
-    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMETABLE, (void *)&entry);
+    pcre2_pattern_info(reader->code, PCRE2_INFO_NAMECOUNT, &count);
+    pcre2_pattern_info(reader->code, PCRE2_INFO_NAMEENTRYSIZE, &size);
+    pcre2_pattern_info(reader->code, PCRE2_INFO_NAMETABLE, (void *)&entry);
     const size_t *spans = pcre2_get_ovector_pointer(reader->match);
     clues found = {0};
     for (; count--; entry += size) {
@@ -200,7 +197,8 @@ static void record(struct log_reader *reader, const struct pattern *pattern, int
 
 static void run(struct log_reader *reader, struct pattern *pattern, bool whole)
 {
-    if (!pattern->row || pattern->matches >= MOST_MATCHES || !compile(reader, pattern))
+    struct pattern_use *use = use_of(reader, pattern);
+    if (!pattern->row || use->matches >= MOST_MATCHES)
         return;
     if (!pattern->flat && !reader->plain_length)
         reader->plain_length = unmark(reader->plain, reader->block.text, reader->block.length);
@@ -208,15 +206,16 @@ static void run(struct log_reader *reader, struct pattern *pattern, bool whole)
     size_t length = pattern->flat ? reader->flat_length : reader->plain_length;
     size_t from = 0, to = length;
     if (pattern->flat && !whole) {
-        from = pattern->first > REACH ? pattern->first - REACH : 0;
-        to = pattern->last + REACH < length ? pattern->last + REACH : length;
+        from = use->first > REACH ? use->first - REACH : 0;
+        to = use->last + REACH < length ? use->last + REACH : length;
     }
-    pattern->runs++;
-    if (to - from > JIT_FROM)
-        pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
+    use->hot |= to - from > JIT_FROM;
+    if (!compile(reader, pattern))
+        return;
+    use->runs++;
     const size_t *span = pcre2_get_ovector_pointer(reader->match);
-    for (; pattern->matches < MOST_MATCHES; pattern->matches++, from = span[1]) {
-        int groups = pcre2_match(pattern->code, (PCRE2_SPTR)subject, to, from, PCRE2_NOTEMPTY,
+    for (; use->matches < MOST_MATCHES; use->matches++, from = span[1]) {
+        int groups = pcre2_match(reader->code, (PCRE2_SPTR)subject, to, from, PCRE2_NOTEMPTY,
                                  reader->match, NULL);
         if (groups == PCRE2_ERROR_NOMEMORY)
             out_of_memory();
@@ -229,19 +228,22 @@ static void run(struct log_reader *reader, struct pattern *pattern, bool whole)
 static bool has_list_cue(struct log_reader *reader)
 {
     bool any = false;
-    for (size_t i = 0; i < COUNT_OF(list_cues); i++) {
-        struct pattern *cue = &reader->patterns.all.at[reader->list_patterns[i]];
-        any |= cue->cued && cue->runs++ < MOST_LIST_BLOCKS;
+    /* Those with no row come last. */
+    for (size_t i = reader->patterns->all.len; !reader->patterns->all.at[--i].row;) {
+        struct pattern_use *use = &reader->watch.uses[i];
+        any |= use->cued && use->runs++ < MOST_LIST_BLOCKS;
     }
     return any;
 }
 
 static void tune(struct log_reader *reader)
 {
-    EACH (pattern, reader->patterns.all)
-        pattern->unwatched |=
-            pattern->matches >= MOST_MATCHES || (!pattern->flat && pattern->runs >= MOST_CLUE_RUNS);
-    patterns_tune(&reader->patterns);
+    EACH (pattern, reader->patterns->all) {
+        struct pattern_use *use = use_of(reader, pattern);
+        use->unwatched |=
+            use->matches >= MOST_MATCHES || (!pattern->flat && use->runs >= MOST_CLUE_RUNS);
+    }
+    patterns_tune(&reader->watch);
 }
 
 static void read_block(struct log_reader *reader)
@@ -256,11 +258,13 @@ static void read_block(struct log_reader *reader)
     reader->has_origins = false;
     if (reader->blocks % TUNE_EVERY == TUNE_EVERY - 1)
         tune(reader);
-    patterns_cue(&reader->patterns, reader->flat, reader->flat_length);
+    patterns_cue(&reader->watch, reader->flat, reader->flat_length);
     size_t known = reader->log->symptoms.len;
-    EACH (pattern, reader->patterns.all)
-        if (pattern->cued && (pattern->flat || pattern->runs < MOST_CLUE_RUNS))
+    EACH (pattern, reader->patterns->all) {
+        const struct pattern_use *use = use_of(reader, pattern);
+        if (use->cued && (pattern->flat || use->runs < MOST_CLUE_RUNS))
             run(reader, pattern, false);
+    }
     /* Loose patterns are too slow for all of a long log, whose middle is seldom prose. */
     bool near = reader->log->symptoms.len > known && reader->near_blocks++ < MOST_NEAR;
     bool thorough = reader->blocks < HEAD_BLOCKS || reader->is_last || near;
@@ -268,10 +272,13 @@ static void read_block(struct log_reader *reader)
         lines_read(reader->lines, &reader->block, reader->unmarked,
                    (uint64_t)reader->blocks * (BLOCK_SIZE - OVERLAP), reader->is_last);
     reader->blocks++;
-    if (thorough)
-        EACH (pattern, reader->patterns.all)
-            if (pattern->uncued || (pattern->cued && pattern->runs >= MOST_CLUE_RUNS))
-                run(reader, pattern, true);
+    if (!thorough)
+        return;
+    EACH (pattern, reader->patterns->all) {
+        const struct pattern_use *use = use_of(reader, pattern);
+        if (pattern->uncued || (use->cued && use->runs >= MOST_CLUE_RUNS))
+            run(reader, pattern, true);
+    }
 }
 
 static void take_text(void *context, const char *bytes, size_t length)
@@ -319,12 +326,11 @@ struct log *log_close(struct log_reader *reader)
     form_finish(&reader->form);
     reader->is_last = true;
     /* The end of a log matters most, so the patterns that had said enough are heard again. */
-    EACH (pattern, reader->patterns.all)
-        pattern->matches = pattern->code ? 0 : pattern->matches;
+    for (size_t i = 0; reader->blocks && i < reader->patterns->all.len; i++)
+        reader->watch.uses[i].matches = 0;
     read_block(reader);
     lines_close(reader->lines);
     log->python = python_of(log->clues);
-    patterns_free(&reader->patterns);
     pcre2_match_data_free(reader->match);
     free(reader);
     return log;

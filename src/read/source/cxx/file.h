@@ -65,7 +65,7 @@ struct cxx_file {
 };
 
 /* scan.c */
-const struct cxx_sieve *cxx_sieve_new(struct arena *arena, const struct api_table *apis);
+const struct cxx_sieve *cxx_sieve_of(const struct facts *facts);
 bool cxx_is_distinctive(const char *word);
 void cxx_scan(struct arena *arena, const struct cxx_sieve *sieve, struct cxx_file *file,
               const char *text);

@@ -4,6 +4,7 @@
 #include <emmintrin.h>
 #endif
 
+#include "facts/derived.h"
 #include "read/source/cxx/file.h"
 
 enum { PLAIN, LETTER, DIGIT, SPECIAL, LONGEST_RAW_MARK = 16, BLOCK = 64 };
@@ -173,8 +174,10 @@ static void add_to_sieve(struct cxx_sieve *sieve, const char *word, bool anywher
     sieve->places[sieve_place(padded, length)] |= anywhere ? ANYWHERE | QUALIFIED : QUALIFIED;
 }
 
-const struct cxx_sieve *cxx_sieve_new(struct arena *arena, const struct api_table *apis)
+static void *make_sieve(struct arena *arena, const struct facts *facts, const char *name)
 {
+    (void)name;
+    const struct api_table *apis = apis_of(facts);
     struct cxx_sieve *sieve = NEW(arena, struct cxx_sieve);
     strings own =
         split(arena, arena_printf(arena, "__global__ %s %s", assembly_words, type_words), " ");
@@ -188,6 +191,12 @@ const struct cxx_sieve *cxx_sieve_new(struct arena *arena, const struct api_tabl
                          api->word == api->name || api->kind == API_NAMESPACE ||
                              (api->kind != API_MEMBER && cxx_is_distinctive(api->word)));
     return sieve;
+}
+
+const struct cxx_sieve *cxx_sieve_of(const struct facts *facts)
+{
+    static const struct derivation sieve = {make_sieve};
+    return derived_get(facts->derived, &sieve, "");
 }
 
 static void note_word(struct arena *arena, const struct cxx_sieve *sieve, struct cxx_file *file,

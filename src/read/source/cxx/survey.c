@@ -331,8 +331,8 @@ void survey_sources(struct build_run *run)
     struct cxx_survey *survey = NEW(run->arena, struct cxx_survey);
     survey->run = run;
     survey->reader = reader;
-    reader->apis = reader->apis ? reader->apis : apis_new(reader->arena);
-    reader->sieve = reader->sieve ? reader->sieve : cxx_sieve_new(reader->arena, reader->apis);
+    reader->apis = apis_of(reader->facts);
+    reader->sieve = cxx_sieve_of(reader->facts);
     survey->absent_submodules = cxx_absent_submodules(run);
     scan_sources(run);
     EACH (each, run->course->groups) {
