@@ -152,7 +152,7 @@ enum {
     /* Colour for a terminal, in cuvet_report_output or in cuvet_report_remarks. */
     CUVET_COLOUR_OUTPUT = 1,
     CUVET_COLOUR_REMARKS = 2,
-    /* Spend no time on cuvet_report_text and cuvet_report_json, which are then "". */
+    /* Spend no time on cuvet_report_text, _json and _html, which are then "". */
     CUVET_OUTPUT_ONLY = 4,
 };
 
@@ -211,6 +211,8 @@ CUVET_API const char *cuvet_report_instead(const cuvet_report *report);
 /* What the command prints, without colour and with --json. */
 CUVET_API const char *cuvet_report_text(const cuvet_report *report);
 CUVET_API const char *cuvet_report_json(const cuvet_report *report);
+/* The text as one HTML element, for a notebook or a page of yours: no script, and inline styles. */
+CUVET_API const char *cuvet_report_html(const cuvet_report *report);
 /* What the command writes to stdout, in the format that was asked for; and to stderr. */
 CUVET_API const char *cuvet_report_output(const cuvet_report *report);
 CUVET_API const char *cuvet_report_remarks(const cuvet_report *report);

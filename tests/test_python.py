@@ -128,4 +128,7 @@ def test_explain(python, machine):
         assert cuvet.explain(b"all is\\0 well").verdict == "unknown"
         print(report)
     """
-    assert python(code, log, file) == machine.cuvet("explain", log, "--driver=525").out
+    assert (
+        python(code, log, file)
+        == machine.cuvet("explain", f"RuntimeError: {log}", "--driver=525").out
+    )

@@ -5,8 +5,9 @@
 ...     print(answer.reason, answer.instead)
 
 Nothing here calls cuInit or creates a context in this process. Only `in_child`, `ask`, `doctor`,
-`pick`, `build`, `flags` and `check` with a manifest's keywords start another. Bad arguments raise
-ValueError, and running out of memory MemoryError; having no driver or no GPU raises nothing.
+`pick`, `build`, `flags`, `check` with a manifest's keywords and `%load_ext cuvet` start another.
+Bad arguments raise ValueError, and running out of memory MemoryError; having no driver or no GPU
+raises nothing.
 """
 
 from __future__ import annotations
@@ -212,3 +213,16 @@ def explain(
     `machine().explain` adds this host's facts.
     """
     return machine(gpu=gpu, driver=driver, env={}).explain(log)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """For `%load_ext cuvet`: from then on, a CUDA error is explained under its traceback."""
+    from . import _notebook
+
+    _notebook.load(shell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    from . import _notebook
+
+    _notebook.unload(shell)

@@ -63,6 +63,10 @@ class Machine:
             from ._request import answer
 
             return Report(answer("explain", [os.path.abspath(log)], machine=self))
+        if isinstance(log, BaseException):
+            from ._traceback import log_of
+
+            log = log_of(log)
         text = log if isinstance(log, bytes) else str(log).encode(errors="replace")
         return Report(Result(lib.cuvet_explain(self._handle, text.replace(b"\0", b""))))
 

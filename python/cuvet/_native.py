@@ -62,6 +62,7 @@ _SIGNATURES: dict[str, tuple[type | None, ...]] = {
     "report_instead": (c_char_p, c_void_p),
     "report_text": (c_char_p, c_void_p),
     "report_json": (c_char_p, c_void_p),
+    "report_html": (c_char_p, c_void_p),
     "report_output": (c_char_p, c_void_p),
     "report_remarks": (c_char_p, c_void_p),
     "report_refusal": (c_char_p, c_void_p),
@@ -141,6 +142,7 @@ class Result:
             self.instead = decode(lib.cuvet_report_instead(report)) or None
             self.text = decode(lib.cuvet_report_text(report)).rstrip("\n")
             self.json = decode(lib.cuvet_report_json(report))
+            self.html = decode(lib.cuvet_report_html(report))
             self.output = decode(lib.cuvet_report_output(report))
             self.remarks = decode(lib.cuvet_report_remarks(report))
         finally:

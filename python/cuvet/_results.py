@@ -81,6 +81,7 @@ class Report:
         self.remarks = result.remarks
         self._text = result.text
         self._json = result.json
+        self._html = result.html
 
     def __bool__(self) -> bool:
         return self.ok
@@ -90,6 +91,10 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<cuvet.{type(self).__name__} {self.verdict}{self.reason and ': '}{self.reason}>"
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        return self._html
 
     @property
     def ok(self) -> bool:

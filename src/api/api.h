@@ -36,7 +36,7 @@ struct cuvet_report {
     LIST(cuvet_plan) plans;
     cuvet_machine *machine; /* that it was made for, or NULL */
     cuvet_status status;
-    const char *reason, *refusal, *instead, *text, *json, *output, *remarks;
+    const char *reason, *refusal, *instead, *text, *json, *html, *output, *remarks;
 };
 
 /* Takes one more share of it, which cuvet_machine_free gives back. */

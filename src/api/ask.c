@@ -4,6 +4,7 @@
 #include "api/help.h"
 #include "api/request_drivers.h"
 #include "os/linux/abandon.h"
+#include "render/fragment.h"
 #include "render/snapshot.h"
 #include "render/text.h"
 #include "render/upgrade.h"
@@ -66,14 +67,17 @@ static const struct question_handler *decide(cuvet_request *request)
     return help ? &help_writer : request->handler;
 }
 
-static const char *written(cuvet_request *request, void (*write)(cuvet_request *, struct page *),
-                           bool colour)
+typedef void page_writer(cuvet_request *request, struct page *page);
+
+/* On a page that keeps marks, it is written as the answer's HTML too. */
+static const char *written(cuvet_request *request, page_writer *write, struct page page)
 {
-    struct page page = {.colour = colour};
     if (write)
         write(request, &page);
     if (request->upgrade && !request->refusal && write == request->handler->text)
         text_upgrade(&page, request->upgrade);
+    if (page.marks_in)
+        request->answer->html = html_fragment(&page, request->arena);
     return buf_finish(&page.buf, request->arena);
 }
 
@@ -114,20 +118,23 @@ static void answer_request(void *argument)
     const struct question_handler *writer = decide(request);
     bool json = request->format == OUTPUT_JSON, refused = request->refusal;
     api_report_fill(answer, request->report);
+    answer->text = answer->json = answer->html = "";
+    struct page output = {.colour = flags & CUVET_COLOUR_OUTPUT},
+                text = {.marks_in = request->arena};
+    bool same_text = request->format == OUTPUT_TEXT && !refused &&
+                     !(flags & (CUVET_COLOUR_OUTPUT | CUVET_OUTPUT_ONLY));
     answer->output =
         json ? written_json(request, writer, writer->json_on_one_line)
-             : written(request, refused ? NULL : writer->text, flags & CUVET_COLOUR_OUTPUT);
+             : written(request, refused ? NULL : writer->text, same_text ? text : output);
     answer->remarks = written(request,
                               refused ? remark_refusal
                               : json  ? NULL
                                       : writer->remarks,
-                              flags & CUVET_COLOUR_REMARKS);
-    answer->text = answer->json = "";
+                              (struct page){.colour = flags & CUVET_COLOUR_REMARKS});
     if (flags & CUVET_OUTPUT_ONLY)
         return;
-    bool same_text = request->format == OUTPUT_TEXT && !refused && !(flags & CUVET_COLOUR_OUTPUT);
     request->format = OUTPUT_TEXT;
-    answer->text = same_text ? answer->output : written(request, writer->text, false);
+    answer->text = same_text ? answer->output : written(request, writer->text, text);
     answer->json = written_json(request, writer, true);
 }
 

@@ -67,6 +67,11 @@ const char *cuvet_report_json(const cuvet_report *report)
     return report->json;
 }
 
+const char *cuvet_report_html(const cuvet_report *report)
+{
+    return report->html;
+}
+
 const char *cuvet_report_output(const cuvet_report *report)
 {
     return report->output;

@@ -38,8 +38,7 @@ void text_plans(struct page *page, const struct report *report)
         page_printf(page, plan->checked ? GREEN : YELLOW,
                     "%s:", plan_title(report->arena, plan, plan == plans.at));
         page_line(page, PLAIN, " %s", plan_headline(report->arena, plan));
-        EACH (line, lines)
-            page_line(page, **line == '#' ? PLAIN : BOLD, "  %s", *line);
+        page_commands(page, 2, lines);
     }
 }
 

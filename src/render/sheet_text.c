@@ -40,6 +40,7 @@ static void text_matrix(struct page *page, const struct sheet *sheet)
         }
     }
     page_gap(page);
+    size_t start = page->buf.len;
     text_headings(page, sheet, widths, false);
     text_headings(page, sheet, widths, true);
     EACH (row, sheet->rows) {
@@ -52,6 +53,7 @@ static void text_matrix(struct page *page, const struct sheet *sheet)
                         row->cells.at[i].word);
         page_newline(page);
     }
+    page_mark(page, (struct page_mark){start, .table = arena_copy(arena, sheet, sizeof *sheet)});
 }
 
 void text_sheet(struct page *page, const struct sheet *sheet)
@@ -101,9 +103,7 @@ void text_fleet(struct page *page, const struct sheet *sheet, bool every_group)
     EACH (snippet, sheet->snippets) {
         page_gap(page);
         page_line(page, GREEN, "%s", snippet->sentence);
-        strings lines = split(sheet->report->arena, snippet->text, "\n");
-        EACH (line, lines)
-            page_line(page, BOLD, "  %s", *line);
+        page_commands(page, 2, split(sheet->report->arena, snippet->text, "\n"));
     }
 }
 

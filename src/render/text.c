@@ -33,8 +33,9 @@ void text_wording(struct page *page, const struct wording *wording, bool with_fi
         const struct action *fix = &wording->fixes.at[i];
         page_printf(page, GREEN, "%s", i ? "   or:" : "  fix:");
         page_line(page, PLAIN, " %s%s", fix->summary, fix->needs_root ? " (needs root)" : "");
-        if (action_line(fix))
-            page_line(page, BOLD, "         %s", action_line(fix));
+        const char *line = action_line(fix);
+        if (line)
+            page_commands(page, 9, (strings){&line, 1, 1});
     }
 }
 

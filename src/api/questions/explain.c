@@ -65,7 +65,7 @@ static void explain_input(cuvet_request *request, struct explained *explained)
 
 static bool fill_machine(cuvet_request *request)
 {
-    if (!request_has(request, "here"))
+    if (!request_has(request, "here") && !request_has(request, "python"))
         return request_describes_machine(request) ? request_fill_machine(request, PROBE_QUICK)
                                                   : request_describe(request, &request->judged);
     if (request_has(request, "machine") || request->machine)
@@ -74,8 +74,10 @@ static bool fill_machine(cuvet_request *request)
     if (!request_describe(request, &request->judged))
         return false;
     struct file_options options = request_files(request);
-    gather_environment(&request->world, &request->judged, request->arena, NULL, &options);
-    return true;
+    const char *python = request_value(request, "python");
+    const char *why =
+        gather_environment(&request->world, &request->judged, request->arena, python, &options);
+    return !why || !python || !request_refuse(request, "%s: %s", python, why);
 }
 
 static cuvet_status ask(cuvet_request *request)
@@ -160,6 +162,7 @@ const struct question_handler question_explain = {
         (const struct cuvet_option[]){
             {"format", "FORMAT", "text, markdown (a reply to post) or json"},
             {"here", NULL, "the log is from this machine: add its facts"},
+            {"python", "PATH", "as --here, with this interpreter or environment"},
             {0}},
     .takes_machine = true,
     .shows_plans = true,
