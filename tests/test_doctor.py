@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from builders import Venv, fatbin, library
+from builders import Venv, container, entry, fatbin, library, ptx_text
 from harness import CUVET, H100, RTX4090, SPECIMENS, T4, cuvet, environment
 
 RTX5090 = (120, "2b85", "NVIDIA GeForce RTX 5090")
@@ -226,6 +226,19 @@ def examine(machine, venv, **env):
 @pytest.fixture
 def venv(tmp_path):
     return Venv(tmp_path / "venv")
+
+
+@pytest.mark.parametrize("on_the_bus", [True, False])
+def test_files_are_read_for_the_gpu_that_the_driver_lists(machine, venv, tmp_path, on_the_bus):
+    """Only the text of the PTX shows its version, and the file is too large to be read unasked."""
+    unit = container(entry(1, 80, ptx_text(80, "9.4"), version=(8, 0)), entry(8, 70, bytes(8)))
+    unit += container(entry(8, 90, bytes(8), flags=0x2000, size=3 << 20))
+    venv.extension("ext", unit, venv.torch())
+    machine.healthy(trace=tmp_path / "trace")
+    if not on_the_bus:
+        shutil.rmtree(machine.root / "sys/bus/pci")
+    assert "ptx-too-new" in examine(machine, venv).codes
+    assert (tmp_path / "trace").read_text().count("nvmlInit") == 1
 
 
 def test_a_healthy_environment(machine, venv, tmp_path):

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from builders import compile_c, fatbin, library
+from builders import compile_c, fatbin, library, ptx_text
 from harness import CUVET, EMULATOR, SPECIMENS, cuvet, environment
 
 native_only = pytest.mark.skipif(bool(EMULATOR), reason="the emulator hides what a process loads")
@@ -140,6 +140,51 @@ def test_verify(machine, answers, name, codes, outcome):
     run = machine.healthy(**answers).cuvet("check", "--json", "--verify", SPECIMENS / name)
     assert (run.codes, run.json["files"][0]["results"][0]["outcome"]) == (codes, outcome)
     assert run.json["verify"]["disagreed"] == bool(codes)
+
+
+def verify_many(machine, tmp_path, threads, **answers):
+    """The report on 150 modules, of which one is odd, and how many contexts were made."""
+    folder, trace = tmp_path / "modules", tmp_path / f"trace{threads}"
+    folder.mkdir(exist_ok=True)
+    for number in range(150):
+        text = ptx_text(90, kernel="odd" if number == 70 else "plain")
+        (folder / f"{number}.ptx").write_bytes(text)
+    run = machine.healthy(only="odd", trace=trace, **answers).cuvet(
+        "check", "--json", "--verify", folder, env={"CUVET_THREADS": str(threads)}
+    )
+    return run.json, trace.read_text().count("cuDevicePrimaryCtxRetain")
+
+
+@pytest.mark.parametrize("fault", [{"load": 218}, {"load": 2}, {"crash": "cuModuleLoadData"}])
+def test_verify_in_several_children_as_in_one(machine, tmp_path, fault):
+    alone, _ = verify_many(machine, tmp_path, 1, memory=80000, **fault)
+    several, _ = verify_many(machine, tmp_path, 4, memory=80000, **fault)
+    assert several == alone
+    assert several["verify"] == {"agreed": 149, "disagreed": 1, "skipped": 0}
+    errors = [found for found in several["findings"] if found["severity"] == "error"]
+    assert [found["files"] for found in errors] == [[f"{tmp_path}/modules/70.ptx"]]
+
+
+@pytest.mark.parametrize(("megabytes", "most"), [(0, 1), (3000, 1), (4096, 2), (80000, 4)])
+def test_verify_leaves_half_of_the_gpus_memory(machine, tmp_path, megabytes, most):
+    report, contexts = verify_many(machine, tmp_path, 4, memory=megabytes)
+    assert report["verify"]["agreed"] == 150
+    # The first context only asks how much is free.
+    assert 1 <= contexts - 1 <= most
+
+
+@pytest.mark.parametrize(
+    ("driver", "cuda", "split"), [("580.95.05", 13000, 1), ("570.86", 12080, 0)]
+)
+def test_verify_compiles_large_ptx_on_threads(machine, tmp_path, driver, cuda, split):
+    module, trace = tmp_path / "large.ptx", tmp_path / "trace"
+    module.write_bytes(ptx_text(90) + b"\n" * 1000000)
+    run = machine.healthy(version=driver, cuda=cuda, trace=trace).cuvet(
+        "check", "--json", "--verify", module, env={"CUVET_THREADS": "4"}
+    )
+    assert run.json["verify"]["agreed"] == 1
+    calls = trace.read_text().split()
+    assert (calls.count("cuModuleLoadDataEx"), calls.count("cuModuleLoadData")) == (split, 1)
 
 
 def test_verify_needs_this_machine():

@@ -54,6 +54,7 @@ struct host {
     enum libcuda_kind libcuda_kind;
     struct driver_library libcuda, nvml, jit;
     enum tri jit_present;
+    bool unasked;         /* the driver has not been loaded: all comes from files */
     enum tri initialised; /* whether cuInit succeeded; MAYBE if it was not called */
     int init_error, nvml_error;
     const char *hung_in, *crashed_in; /* the driver call that did */

@@ -9,7 +9,8 @@ enum { MODULE_NOT_RUN = -1, MODULE_CRASHED = -2, MODULE_HUNG = -3 };
 struct module_load {
     const struct binary *binary;
     struct fatbin *fatbin;
-    int answer; /* what cuModuleLoadData gave, or one of the above */
+    int answer;        /* what cuModuleLoadData gave, or one of the above */
+    uint64_t compiled; /* the bytes of PTX that the driver is expected to compile */
 };
 
 typedef LIST(struct module_load) module_loads;

@@ -24,11 +24,14 @@ module_loads modules_to_try(const struct report *report, size_t gpu, struct veri
     EACH (file, report->files) {
         for (size_t i = 0; file->results.len && i < file->binary->fatbins.len; i++) {
             struct fatbin *fatbin = &file->binary->fatbins.at[i];
-            if (is_worth_trying(&setting, file->binary, &file->results.at[gpu], fatbin))
-                APPEND(report->arena, all,
-                       ((struct module_load){file->binary, fatbin, MODULE_NOT_RUN}));
-            else
+            if (!is_worth_trying(&setting, file->binary, &file->results.at[gpu], fatbin)) {
                 counts->skipped++;
+                continue;
+            }
+            struct load load = judge_fatbin(&setting, file->binary, fatbin);
+            APPEND(report->arena, all,
+                   ((struct module_load){file->binary, fatbin, MODULE_NOT_RUN,
+                                         load.outcome == OUTCOME_JIT ? load.image->size : 0}));
         }
     }
     return all;

@@ -1,5 +1,7 @@
 """Checks cuvet against a real GPU. Run it with the Python of a healthy PyTorch environment, with
-nvcc on PATH: python3 tests/gpu/machine.py build/cuvet
+nvcc on PATH: python3 tests/gpu/machine.py build/cuvet [--serial]
+
+--serial also runs --verify on one core, which takes minutes, and compares the two.
 """
 
 import glob
@@ -64,6 +66,8 @@ def healthy():
     peer = seconds([sys.executable, "-m", "torch.utils.collect_env"], 3)
     ours = seconds([CUVET], 9)
     expect("ten times as fast as collect_env", peer >= 10 * ours, f"{peer:.2f} s / {ours:.3f} s")
+    least = seconds([CUVET, "snapshot"], 9)
+    expect("at most 1.2 times snapshot", ours <= 1.2 * least, f"{ours:.3f} s / {least:.3f} s")
     print(f"     check of one file: {seconds([CUVET, 'check', SPECIMENS[0]], 9):.3f} s")
     return report["machine"]
 
@@ -80,7 +84,14 @@ def same_as_described(machine):
 
 
 def verified():
+    start = time.perf_counter()
     report = ask(f"check --verify --json {SITE}")
+    taken = time.perf_counter() - start
+    if "--serial" in sys.argv:
+        alone = ask(f"check --verify --json {SITE}", "export CUVET_THREADS=1")
+        serial = time.perf_counter() - start - taken
+        expect("--verify as on one core", report == alone)
+        expect("five times as fast", serial >= 5 * taken, f"{serial:.1f} s / {taken:.1f} s")
     detail = [found["message"] for found in report["findings"] if found["severity"] != "note"]
     expect(
         "--verify on the environment", not report["verify"]["disagreed"], (report["verify"], detail)

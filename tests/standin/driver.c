@@ -7,12 +7,15 @@
  *   mig 0                   MIG mode is on, with that many instances
  *   attribute 115 1         a device attribute; the others are 0
  *   load 218                what cuModuleLoadData gives
+ *   only TEXT               it fails, hangs or crashes only for PTX with that text
+ *   memory 80000            the megabytes that are free on a GPU
  *   hang cuInit, crash cuInit
  *   trace FILE              appends the name of each function called
  */
 #include <dlfcn.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +28,8 @@ static struct gpu {
     char name[96];
 } gpus[MOST];
 static int gpu_count, visible[MOST], visible_count, attributes[ATTRIBUTES];
-static int cuda, init_error, nvml_error, load_error, mig = -1;
-static char driver[80], hang[80], crash[80], trace[PATH_MAX];
+static int cuda, init_error, nvml_error, load_error, megabytes, mig = -1;
+static char driver[80], hang[80], crash[80], only[80], trace[PATH_MAX];
 
 static void take(const char *key, char *value)
 {
@@ -42,6 +45,8 @@ static void take(const char *key, char *value)
                     {"nvml", &nvml_error},
                     {"load", &load_error},
                     {"mig", &mig},
+                    {"memory", &megabytes},
+                    {"only", NULL, only, sizeof only},
                     {"driver", NULL, driver, sizeof driver},
                     {"hang", NULL, hang, sizeof hang},
                     {"crash", NULL, crash, sizeof crash},
@@ -157,7 +162,21 @@ int cuCtxSetCurrent(void *context)
 int cuModuleLoadData(void **module, const void *image)
 {
     *module = (void *)image;
-    return ENTER + load_error;
+    return strstr(image, only) ? ENTER + load_error : 0;
+}
+
+int cuModuleLoadDataEx(void **module, const void *image, unsigned count, const int *options,
+                       void **values)
+{
+    enum { SPLIT_COMPILE = 34 };
+    bool known = count == 1 && *options == SPLIT_COMPILE && *values && cuda >= 13000;
+    return ENTER || !known ? 1 : cuModuleLoadData(module, image);
+}
+
+int cuMemGetInfo_v2(size_t *unused, size_t *total)
+{
+    *unused = *total = (size_t)megabytes << 20;
+    return ENTER;
 }
 
 int cuModuleUnload(void *module)

@@ -34,55 +34,6 @@ static void drop_leftovers(struct inventory *inventory, const struct python *pyt
     inventory->binaries.len = kept;
 }
 
-struct environment_job {
-    const struct world *world;
-    struct arena *arena;
-    struct python *python;
-    const struct file_options *options;
-    struct inventory inventory;
-    struct machine *probed;
-};
-
-static void read_libraries(struct environment_job *job)
-{
-    const struct world *world = job->world;
-    struct scan_options scan = {
-        reading_for(job->arena, world->facts,
-                    (machine_list){(const struct machine **)&world->machine, 1, 1}),
-        .libraries_only = true, .threads = job->options->threads,
-        .progress = job->options->progress};
-    inventory_read(&job->inventory, job->arena, python_library_folders(job->python, job->arena),
-                   &scan);
-    drop_leftovers(&job->inventory, job->python, 0);
-}
-
-static void do_part(void *context, size_t part, struct arena *arena)
-{
-    struct environment_job *job = context;
-    if (part == 0) {
-        read_libraries(job);
-        return;
-    }
-    job->probed = NEW(arena, struct machine);
-    machine_probe(job->probed, arena, job->world->facts, PROBE_FULL);
-}
-
-/* cuInit takes as long as reading a large environment, and can only narrow the list of GPUs that
- * NVML gave, so the two go on at once. */
-static void read_and_probe(struct environment_job *job, struct machine *machine)
-{
-    const struct host *host = &machine->host;
-    bool unproven = machine->origin == ORIGIN_PROBED && host->initialised == MAYBE &&
-                    host->libcuda_kind != LIBCUDA_ABSENT && !host->hung_in && !host->crashed_in;
-    struct arena parts = {0};
-    parallel_for(&parts, 1 + unproven, 2, do_part, job);
-    arena_adopt(job->arena, &parts);
-    if (!job->probed)
-        return;
-    machine_keep_system(job->probed, machine);
-    *machine = *job->probed;
-}
-
 /* The variables that packages read; and for a machine that is only described, the environment's
  * own folders on this shell's LD_LIBRARY_PATH, which go wherever it goes. */
 static void take_variables(struct machine *machine, struct arena *arena, const struct facts *facts,
@@ -115,30 +66,125 @@ static void add_environment(struct world *world, struct machine *machine, struct
                         machine->origin == ORIGIN_PROBED && !machine->system_cuda);
 }
 
-const char *gather_environment(struct world *world, struct machine *machine, struct arena *arena,
-                               const char *wanted, const struct file_options *options)
+struct environment_job {
+    struct world world; /* a copy, which is filled */
+    struct machine *machine, *probed;
+    struct arena *arena;
+    const char *wanted, *why;
+    const struct file_options *options;
+    struct python *python;
+    struct inventory inventory;
+    struct toolkits toolkits;
+};
+
+static struct read_options reading_of(struct environment_job *job)
 {
-    struct python *python = NEW(arena, struct python);
-    bool here = machine->origin == ORIGIN_PROBED;
-    const char *why = here || wanted ? python_find(python, arena, wanted) : NULL;
-    if (why && !python->unread)
-        *python = (struct python){.index = {.arena = arena}};
-    struct environment_job job = {world, arena, python, options};
-    read_and_probe(&job, machine);
-    add_environment(world, machine, arena, python, &job.inventory, false);
-    world_add_binaries(world, arena, job.inventory.binaries.at, job.inventory.binaries.len);
-    world->files_seen = job.inventory.files_seen;
-    if (here)
-        world->toolkits = toolkits_find(arena, python);
-    const struct toolkit *chosen = world->toolkits.chosen;
+    return reading_for(job->arena, job->world.facts, (machine_list){&job->world.machine, 1, 1});
+}
+
+static void read_packages(struct environment_job *job)
+{
+    struct scan_options scan = {reading_of(job), .libraries_only = true,
+                                .threads = job->options->threads,
+                                .progress = job->options->progress};
+    struct inventory *inventory = &job->inventory;
+    *inventory = (struct inventory){0};
+    inventory_read(inventory, job->arena, python_library_folders(job->python, job->arena), &scan);
+    drop_leftovers(inventory, job->python, 0);
+    add_environment(&job->world, job->machine, job->arena, job->python, inventory, false);
+}
+
+static struct toolkits find_tools(struct arena *arena, const struct python *python)
+{
+    struct toolkits toolkits = toolkits_find(arena, python);
+    const struct toolkit *chosen = toolkits.chosen;
     const char *gcc = chosen && !getenv("NVCC_CCBIN")
                           ? compiler_locate(arena, "gcc", chosen->read_only ? NULL : chosen->bin)
                           : NULL;
     if (gcc) {
-        world->toolkits.host = compiler_probe(arena, gcc, (strings){0});
-        world->toolkits.host.found_by = "PATH";
+        toolkits.host = compiler_probe(arena, gcc, (strings){0});
+        toolkits.host.found_by = "PATH";
     }
-    return why;
+    return toolkits;
+}
+
+/* Two parts, of which only the first may use job->arena. */
+static void do_at_once(struct environment_job *job, bool both, parallel_job *part)
+{
+    struct arena parts = {0};
+    parallel_for(&parts, 1 + both, 2, part, job);
+    arena_adopt(job->arena, &parts);
+}
+
+static void packages_or_tools(void *context, size_t part, struct arena *arena)
+{
+    struct environment_job *job = context;
+    if (part == 0)
+        read_packages(job);
+    else
+        job->toolkits = find_tools(arena, job->python);
+}
+
+static void software_or_driver(void *context, size_t part, struct arena *arena)
+{
+    struct environment_job *job = context;
+    if (part == 1) {
+        job->probed = NEW(arena, struct machine);
+        machine_probe(job->probed, arena, job->world.facts, PROBE_FULL);
+        return;
+    }
+    bool here = job->machine->origin == ORIGIN_PROBED;
+    job->why = here || job->wanted ? python_find(job->python, job->arena, job->wanted) : NULL;
+    if (job->why && !job->python->unread)
+        *job->python = (struct python){.index = {.arena = job->arena}};
+    do_at_once(job, here, packages_or_tools);
+}
+
+static bool is_unproven(const struct machine *machine)
+{
+    const struct host *host = &machine->host;
+    return machine->origin == ORIGIN_PROBED &&
+           (host->unasked || (host->initialised == MAYBE && host->libcuda_kind != LIBCUDA_ABSENT &&
+                              !host->hung_in && !host->crashed_in));
+}
+
+static bool is_read_deep_enough(struct environment_job *job)
+{
+    struct read_options read = reading_of(job);
+    EACH (binary, job->inventory.binaries)
+        if (binary_wants_more(*binary, &read))
+            return false;
+    return true;
+}
+
+/* The driver takes as long to start as a large environment to read, so the two go on at once. The
+ * files are read for the GPUs known by then, and again in the rare case that this is too little. */
+const char *gather_environment(struct world *world, struct machine *machine, struct arena *arena,
+                               const char *wanted, const struct file_options *options)
+{
+    struct environment_job job = {*world,
+                                  machine,
+                                  .arena = arena,
+                                  .wanted = wanted,
+                                  .options = options,
+                                  .python = NEW(arena, struct python)};
+    do_at_once(&job, is_unproven(machine), software_or_driver);
+    if (job.probed) {
+        machine_keep_system(job.probed, machine);
+        *machine = *job.probed;
+        if (job.python->prefix)
+            take_variables(machine, arena, world->facts, job.python);
+    }
+    if (job.probed && !is_read_deep_enough(&job)) {
+        job.world = *world;
+        read_packages(&job);
+    }
+    *world = job.world;
+    world_add_binaries(world, arena, job.inventory.binaries.at, job.inventory.binaries.len);
+    world->files_seen = job.inventory.files_seen;
+    if (machine->origin == ORIGIN_PROBED)
+        world->toolkits = job.toolkits;
+    return job.why;
 }
 
 struct python *environment_among(struct arena *arena, strings *paths)
@@ -202,7 +248,8 @@ void find_loaded_runtime(const struct world *world, struct arena *arena, struct 
     overview->runtime_path = path;
     overview->runtime_found_by = route_name(used->copies.at->route);
     /* A wheel's file is only libcudart.so.12; a toolkit's has the whole version in its name. */
-    const struct package *owner = packages_owner(&(struct packages){.arena = arena}, path);
+    const struct package *owner = used->copies.at->binary->package;
+    owner = owner ? owner : packages_owner(&(struct packages){.arena = arena}, path);
     const char *suffix = strstr(path_name(path), ".so.");
     struct version named = version_scan(suffix ? suffix + strlen(".so.") : NULL),
                    packaged = version_scan(owner ? owner->version : NULL);

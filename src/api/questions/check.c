@@ -37,7 +37,8 @@ static void verify(struct report *report, struct verification *counts)
     for (size_t gpu = 0; gpu < report->gpus.len && machine->host.initialised == YES; gpu++) {
         int cc = report->gpus.at[gpu]->product.cc;
         module_loads all = modules_to_try(report, gpu, counts);
-        const char *why = verify_modules(report->arena, machine, cc, all.at, all.len);
+        const char *why =
+            verify_modules(report->arena, machine, cc, all.at, all.len, reading_threads());
         if (why) {
             struct finding *finding = report_add(report, FINDING_NOT_VERIFIED, SEVERITY_WARNING);
             finding->target.cc = (uint16_t)cc;

@@ -35,7 +35,8 @@ static cuvet_status ask(cuvet_request *request)
     if (request->format > OUTPUT_JSON)
         return request_refuse(request,
                               "markdown, junit and html are for a fleet; see cuvet doctor --help");
-    if (!request_fill_machine(request, PROBE_QUICK))
+    /* The driver is asked while the environment is read. */
+    if (!request_fill_machine(request, PROBE_FILES))
         return CUVET_BAD_INPUT;
     const char *python = request_value(request, "python");
     struct file_options options = request_files(request);

@@ -41,22 +41,24 @@ static void *work(void *argument)
     return NULL;
 }
 
-static int cores(void)
+size_t parallel_threads(int threads)
 {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MOST_THREADS;
+    if (threads <= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        threads = CPU_COUNT(&allowed);
+    return threads > 0 && threads < MOST_THREADS ? (size_t)threads : MOST_THREADS;
 }
 
 void parallel_for(struct arena *arena, size_t count, int threads, parallel_job *job, void *context)
 {
     struct pool pool = {.job = job, .context = context, .count = count};
     struct worker workers[MOST_THREADS] = {{.pool = &pool}};
-    size_t wanted = (size_t)(threads > 0 ? threads : cores());
+    size_t wanted = parallel_threads(threads);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     size_t started = 1;
-    for (; started < wanted && started < count && started < MOST_THREADS; started++) {
+    for (; started < wanted && started < count; started++) {
         workers[started].pool = &pool;
         if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]) != 0)
             break;

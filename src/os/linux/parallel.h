@@ -10,5 +10,7 @@ typedef void parallel_job(void *context, size_t index, struct arena *arena);
 /* Calls `job` for each index below `count` on up to `threads` threads (0: one per core).
  * What the jobs allocate ends up in `arena`. */
 void parallel_for(struct arena *arena, size_t count, int threads, parallel_job *job, void *context);
+/* The most threads that parallel_for uses for that `threads`. */
+size_t parallel_threads(int threads);
 
 #endif

@@ -323,6 +323,7 @@ void machine_probe_with(struct machine *machine, struct arena *arena, const stru
                           NEW(arena, struct driver_query),
                           loaded_libcuda(process)};
     locate_libraries(&probe);
+    machine->host.unasked = depth == PROBE_FILES;
     if (depth != PROBE_FILES)
         hold_query(&probe, depth);
     take_libraries(&probe);

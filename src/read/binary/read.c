@@ -181,6 +181,18 @@ static bool read_wanted(struct reader *reader)
     return any;
 }
 
+bool binary_wants_more(struct binary *binary, const struct read_options *options)
+{
+    if (binary->error || !binary->fatbins.len || !options->want)
+        return false;
+    options->want(binary, options->context);
+    EACH (fatbin, binary->fatbins)
+        EACH (image, fatbin->images)
+            if (image->wanted > image->depth)
+                return true;
+    return false;
+}
+
 static int newest_toolkit(struct binary *binary, const struct facts *facts, bool embedded)
 {
     int toolkit = 0, ptx = 0;

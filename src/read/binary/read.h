@@ -25,6 +25,9 @@ struct read_options {
 void binary_read(struct binary *binary, const struct byte_source *bytes, struct arena *arena,
                  const struct read_options *options);
 
+/* Whether `options->want` asks for more of a file than was read. */
+bool binary_wants_more(struct binary *binary, const struct read_options *options);
+
 /* Whether binary_read would make anything of a file in a folder with this name and these first
  * bytes, which are terminated. */
 bool binary_is_likely(const char *path, const char *start, size_t length);
