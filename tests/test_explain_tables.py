@@ -80,7 +80,9 @@ def shows(run, row):
 
 
 def test_every_symptom_has_a_signature_or_an_error():
-    named = {row["symptom"] for row in SIGNATURES + rows("data/errors.tsv")}
+    named = {
+        row["symptom"] for row in SIGNATURES + rows("data/errors.tsv") + rows("data/shapes.tsv")
+    }
     assert set(SYMPTOMS) == named - {"-"}
 
 

@@ -20,6 +20,7 @@ struct symptom {
     clues clues;                 /* those of its own message */
     const struct row *signature; /* that matched; NULL if it was not read from a text */
     bool warned;                 /* printed as a warning, after which the program went on */
+    bool is_gist;                /* no known message, but a sentence that has the shape of one */
 };
 
 /* Past these limits a log's lists stop growing, and are not taken to be whole. */
@@ -50,7 +51,7 @@ struct listed_package {
 };
 
 struct log {
-    LIST(struct symptom) symptoms;
+    LIST(struct symptom) symptoms, gists;
     clues clues;
     listed_gpus gpus;          /* of the best list that a tool printed, in its order */
     bool gpus_uncounted;       /* that list may lack some of the machine's */

@@ -162,6 +162,16 @@ void markdown_explain(struct page *page, const struct report *report, const stru
         page_line(page, PLAIN, "This goes by: %s.", prose(arena, facts));
 }
 
+static void json_symptom(json_object *item, const struct symptom *symptom)
+{
+    json_put_text(item, "symptom", row_text(symptom->row, "symptom"));
+    if (symptom->signature && !symptom->error)
+        json_put_text(item, "software", row_text(symptom->signature, "software"));
+    json_put_known(item, "error", row_int(symptom->error, "code"));
+    json_put_known(item, "line", (int64_t)symptom->line);
+    json_put_text(item, "quote", symptom->quote);
+}
+
 json_object *json_explain(const struct report *report, const struct log *pasted)
 {
     json_object *object = json_report(report), *log = json_put_object(object, "log");
@@ -170,16 +180,11 @@ json_object *json_explain(const struct report *report, const struct log *pasted)
         if (shown_value(report->arena, pasted, i))
             json_put_text(versions, shown[i].member, shown_value(report->arena, pasted, i));
     json_object *symptoms = json_put_array(log, "symptoms");
-    EACH (symptom, pasted->symptoms) {
-        if (row_is(symptom->row, "symptom", "failure"))
-            continue;
-        json_object *item = json_push_object(symptoms);
-        json_put_text(item, "symptom", row_text(symptom->row, "symptom"));
-        if (symptom->signature && !symptom->error)
-            json_put_text(item, "software", row_text(symptom->signature, "software"));
-        json_put_known(item, "error", row_int(symptom->error, "code"));
-        json_put_known(item, "line", (int64_t)symptom->line);
-        json_put_text(item, "quote", symptom->quote);
-    }
+    EACH (symptom, pasted->symptoms)
+        if (!row_is(symptom->row, "symptom", "failure"))
+            json_symptom(json_push_object(symptoms), symptom);
+    json_object *gists = json_put_array(log, "gists");
+    EACH (gist, pasted->gists)
+        json_symptom(json_push_object(gists), gist);
     return object;
 }

@@ -15,6 +15,7 @@ enum {
     LONGEST_PASTE = 64 << 10, /* a longer log went on past its noise, and nobody asks about that */
     SAID_TO_FAIL = 52,        /* a rule finds it in the toolchain of a build that failed */
     CONFIRMED = 25,           /* added to a message's cause that a rule finds too */
+    GIST_PERCENT = 45,        /* of a message's weight, above that of noise */
 };
 
 cause_list causes_of_symptom(const struct weighing *weighing)
@@ -30,6 +31,8 @@ cause_list causes_of_symptom(const struct weighing *weighing)
         struct ranked_cause cause = {arena_strndup(weighing->arena, *term, length), symptom,
                                      version_scan(*term + length + 1).field[0]};
         cause.weight = symptom->asked ? cause.weight / 2 : cause.weight;
+        if (symptom->is_gist)
+            cause.weight = NOISE + 1 + cause.weight * GIST_PERCENT / 100;
         cause.usual = strncmp(*term, terms.at[0], length + 1) == 0;
         most = cause.weight > most ? cause.weight : most;
         APPEND(weighing->arena, found, cause);
@@ -107,6 +110,16 @@ static bool confirms(const struct report *judged, const char *code)
     return false;
 }
 
+/* A sentence's gist does not outweigh a driver that was seen to work. */
+static bool is_refuted(const struct weighing *weighing, const struct report *judged,
+                       const struct ranked_cause *cause)
+{
+    return cause->symptom->is_gist && machine_was_examined(weighing->world->machine) &&
+           (strstr(cause->code, "driver") ||
+            has_word("no-device not-compatibility", cause->code)) &&
+           !confirms(judged, cause->code);
+}
+
 /* Unless it agrees, what ended the program is not what it warned of on the way. */
 static void put_warnings_last(struct weighing *weighing, cause_list all)
 {
@@ -154,7 +167,8 @@ cause_list rank_causes(struct weighing *weighing, const struct report *judged)
             /* Of any failure at all, the rules' own order says which is first. */
             if (row_is(symptom->row, "symptom", "failure") && confirms(judged, cause->code))
                 continue;
-            if (cause->weight <= NOISE && weighing->log->bytes > LONGEST_PASTE)
+            if ((cause->weight <= NOISE && weighing->log->bytes > LONGEST_PASTE) ||
+                is_refuted(weighing, judged, cause))
                 continue;
             cause->weight += cause->weight > NOISE && confirms(judged, cause->code) ? CONFIRMED : 0;
             add_cause(weighing->arena, &all, *cause);

@@ -14,6 +14,7 @@
 enum {
     CERTAIN = 80,   /* needs no rival shown */
     OWN_FAULT = 86, /* is not what followed from another cause */
+    TELLING = 50,   /* leaves no need to go by the gist of other sentences */
     RIVAL_WITHIN = 25,
     MOST_RIVALS = 2,
     MOST_QUOTES = 3,
@@ -46,7 +47,7 @@ static void add_quotes(struct weighing *weighing, const struct ranked_cause *cau
         APPEND(weighing->arena, evidence->quotes, cause->symptom);
     EACH (symptom, weighing->log->symptoms) {
         bool agrees = false, quoted = row_is(symptom->row, "symptom", "failure") ||
-                                      evidence->quotes.len >= MOST_QUOTES;
+                                      symptom->is_gist || evidence->quotes.len >= MOST_QUOTES;
         EACH (other, evidence->quotes)
             quoted |= (*other)->line == symptom->line;
         weighing->symptom = symptom;
@@ -180,7 +181,9 @@ static struct report *explain_cause(struct weighing *weighing, const struct rank
     if (cause->usual)
         (*evidence)->usual =
             find_values(weighing, row_text(cause->symptom->row, "says"), &(*evidence)->values);
-    (*evidence)->unsure = cause->weight < CERTAIN && !is_measured(finding);
+    (*evidence)->unsure =
+        (cause->weight < CERTAIN || (cause->symptom && cause->symptom->is_gist)) &&
+        !is_measured(finding);
     finding->from_log = *evidence;
     finding->severity = severity;
     /* What was only a warning to the rules has now been seen to fail. */
@@ -189,11 +192,24 @@ static struct report *explain_cause(struct weighing *weighing, const struct rank
     return report;
 }
 
+static const struct log *with_gists(struct arena *arena, const struct log *log)
+{
+    struct log *whole = arena_copy(arena, log, sizeof *log);
+    whole->symptoms.cap = whole->symptoms.len;
+    EACH (gist, log->gists)
+        APPEND(arena, whole->symptoms, *gist);
+    return whole;
+}
+
 struct report *diagnose(struct arena *arena, const struct world *world, const struct log *log)
 {
     struct weighing weighing = whole_weighing(arena, world, log);
     struct report *judged = judge_world(arena, world, NULL);
     cause_list all = rank_causes(&weighing, judged);
+    if (log->gists.len && (!all.len || all.at[0].weight < TELLING)) {
+        weighing.log = with_gists(arena, log);
+        all = rank_causes(&weighing, judged);
+    }
     if (!all.len) {
         finding_list found = judged->findings;
         judged->findings = (finding_list){0};
@@ -221,7 +237,8 @@ struct report *diagnose(struct arena *arena, const struct world *world, const st
                          other->symptom != first->symptom && !other->symptom->warned &&
                          other->symptom->line < first->symptom->line;
         bool rival = first->weight < CERTAIN && first->weight - other->weight <= RIVAL_WITHIN &&
-                     root->rivals.len < MOST_RIVALS;
+                     root->rivals.len < MOST_RIVALS &&
+                     (!other->symptom->is_gist || other->symptom == first->symptom);
         if (!own_fault && !rival)
             continue;
         const struct finding *finding =

@@ -245,7 +245,7 @@ static enum tri on_jetson(const struct weighing *weighing)
     const struct gpu *gpu = hardest_gpu(weighing);
     const struct arch *arch = gpu ? arch_of_cc(weighing->facts, gpu->product.cc) : NULL;
     return tri_of(weighing->world->machine->host.jetson.count || (arch && arch->tegra) ||
-                  weighed_clue(weighing, "jetpack"));
+                  weighed_clue(weighing, "jetson"));
 }
 
 static enum tri torch_for_cpu(const struct weighing *weighing)

@@ -30,6 +30,9 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
         if (!row_is(row, "cause", code) || !row_text(row, "summary") ||
             (weighing->world->demands.pypi_only && names_other_index(command)))
             continue;
+        /* A Jetson's driver is JetPack's, and WSL's is that of Windows. */
+        if (row_is(row, "root", "driver") && !conditions_hold(weighing, "~on-jetson/~wsl"))
+            continue;
         strings when = split(arena, row_text(row, "when"), "/");
         struct remedy remedy = {row, .last_resort = strings_have(when, "~advised")};
         bool for_message = is_for_message(weighing, row, when);

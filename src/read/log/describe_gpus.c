@@ -6,6 +6,19 @@
 
 enum { MOST_TRUST = 9 };
 
+/* A GT 730 has one of three chips. What fails on the newest of them fails on all. */
+static struct product newest_of_name(const struct facts *facts, const char *name,
+                                     struct arena *arena)
+{
+    const char *model = strcasestr(name, "GT ");
+    const struct row *row = table_find(facts_table(facts, "gpus"), "name",
+                                       model ? arena_printf(arena, "GeForce %s", model) : NULL);
+    strings all = split(arena, row_text(row, "compute_capability"), " ");
+    return all.len ? (struct product){row_text(row, "name"), row_text(row, "segment"),
+                                      target_parse(all.at[all.len - 1]).cc, true}
+                   : (struct product){0};
+}
+
 /* The longest run of a name's first words that is one product. */
 static struct product product_named(const struct facts *facts, const char *name,
                                     struct arena *arena)
@@ -19,6 +32,8 @@ static struct product product_named(const struct facts *facts, const char *name,
             !strcasestr(start, "spark") && !strcasestr(start, "xavier"))
             break;
         if (!product_find(facts, arena, start, &product) && product.cc)
+            return product;
+        if ((product = newest_of_name(facts, start, arena)).cc)
             return product;
     }
     return (struct product){0};

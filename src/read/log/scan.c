@@ -8,6 +8,7 @@
 #include "read/log/clean.h"
 #include "read/log/flat.h"
 #include "read/log/form.h"
+#include "read/log/gists.h"
 #include "read/log/lines.h"
 #include "read/log/origin.h"
 #include "read/log/pattern.h"
@@ -330,6 +331,7 @@ struct log *log_close(struct log_reader *reader)
         reader->watch.uses[i].matches = 0;
     read_block(reader);
     lines_close(reader->lines);
+    gists_read(log, reader->arena, reader->facts, &reader->block);
     log->python = python_of(log->clues);
     pcre2_match_data_free(reader->match);
     free(reader);

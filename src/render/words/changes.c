@@ -94,16 +94,20 @@ static struct action word_driver(struct arena *arena, const struct change *chang
     const struct row *jetpack = jetpack_with(finding->world->facts, machine, &change->driver);
     int last = change->newest ? change->newest->version.field[0] : 0;
     bool on_host = finding->container || machine->host.container == YES,
+         windows = machine->driver.windows || machine->host.wsl == YES,
          only = last == change->driver.version.field[0];
     struct action action = {.needs_root = true};
-    if (jetpack || machine->host.jetson.count) {
+    const struct environment *environment = finding->world->environment;
+    if (jetpack || machine->host.jetson.count ||
+        (!machine->driver.cuda && environment && environment->log &&
+         clue_value(environment->log->clues, "jetson"))) {
         action.summary = word_jetpack(arena, machine, jetpack, change->driver.cuda);
         return action;
     }
-    const char *which = only ? arena_printf(arena, "a driver of branch %d", last)
-                             : arena_printf(arena, "%sdriver %s or later",
-                                            machine->driver.windows ? "Windows " : "",
-                                            installed_driver(change).text);
+    const char *which = only
+                            ? arena_printf(arena, "a driver of branch %d", last)
+                            : arena_printf(arena, "%sdriver %s or later", windows ? "Windows " : "",
+                                           installed_driver(change).text);
     const char *bound = !last || (only && finding->container) ? ""
                         : only
                             ? arena_printf(arena, ", the last for %s",
@@ -120,7 +124,8 @@ static struct action word_driver(struct arena *arena, const struct change *chang
                                       cuda_label(change->driver.cuda).text);
     /* Its choice is the newest for the GPU, which only a machine with no driver can be sure to
      * want. */
-    if (!machine->driver.cuda && !last && !on_host && same(machine->host.distro, "ubuntu"))
+    if (!machine->driver.cuda && !last && !on_host && !windows &&
+        same(machine->host.distro, "ubuntu"))
         action.command = "sudo ubuntu-drivers install && sudo reboot";
     return action;
 }

@@ -216,7 +216,8 @@ static void add_remedy(const struct words *words, const struct remedy *remedy)
     struct arena *arena = words->arena;
     const char *command =
         with_values(arena, row_text(remedy->row, "command"), remedy->values, shell_word);
-    (row_is(remedy->row, "root", "yes") ? advise_root : advise)(
+    (row_is(remedy->row, "root", "yes") || row_is(remedy->row, "root", "driver") ? advise_root
+                                                                                 : advise)(
         words, remedy->row->origin ? command : with_installer(arena, command, installer_of(words)),
         "%s", with_values(arena, row_text(remedy->row, "summary"), remedy->values, NULL));
 }

@@ -41,7 +41,15 @@ static strings commands_of(struct arena *arena, const char *line)
     return commands;
 }
 
-static const char *for_windows(struct arena *arena, const char *line)
+/* The check before " || ", on whose failure `*line`, now the rest, runs; or NULL. */
+static const char *cut_guard(struct arena *arena, const char **line)
+{
+    const char *start = *line, *end = start ? strstr(start, " || ") : NULL;
+    *line = end ? end + strlen(" || ") : start;
+    return end ? arena_strndup(arena, start, (size_t)(end - start)) : NULL;
+}
+
+static const char *all_for_windows(struct arena *arena, const char *line)
 {
     strings commands = line ? commands_of(arena, line) : (strings){0};
     struct buf out = {0};
@@ -50,6 +58,13 @@ static const char *for_windows(struct arena *arena, const char *line)
         possible &= put_for_windows(&out, arena, *command);
     const char *text = buf_finish(&out, arena);
     return possible ? text : NULL;
+}
+
+static const char *for_windows(struct arena *arena, const char *line)
+{
+    const char *guard = cut_guard(arena, &line), *check = all_for_windows(arena, guard),
+               *rest = all_for_windows(arena, line);
+    return !guard ? rest : check && rest ? arena_printf(arena, "%s || %s", check, rest) : NULL;
 }
 
 struct action in_shell_of(struct arena *arena, const struct machine *machine, struct action action)
@@ -63,6 +78,7 @@ struct action in_shell_of(struct arena *arena, const struct machine *machine, st
 
 const char *with_installer(struct arena *arena, const char *line, const char *installer)
 {
+    const char *guard = cut_guard(arena, &line);
     strings commands = line && installer ? commands_of(arena, line) : (strings){0};
     EACH (command, commands) {
         const char *pip = strstr(*command, "pip install "), *gone = "pip uninstall -y ";
@@ -74,5 +90,6 @@ const char *with_installer(struct arena *arena, const char *line, const char *in
             *command = arena_printf(arena, "%.*s%s%s", (int)(pip - *command), *command, installer,
                                     pip + strlen("pip"));
     }
-    return commands.len ? join(arena, commands, " && ") : line;
+    line = commands.len ? join(arena, commands, " && ") : line;
+    return guard ? arena_printf(arena, "%s || %s", guard, line) : line;
 }

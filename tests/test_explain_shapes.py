@@ -1,0 +1,124 @@
+"""`cuvet explain` on sentences that no signature knows, on healthy logs, and on harm."""
+
+import re
+
+import pytest
+from harness import ROOT
+from test_explain import INSUFFICIENT, NO_FILE, NO_SMI, explain, rows
+
+SHAPES = rows("data/shapes.tsv")
+HEALTHY = (ROOT / "tests/logs/healthy/outputs.txt").read_text().split("\n\n")[1:]
+
+
+def gists(text):
+    return [gist["symptom"] for gist in explain(text + "\n").json["log"]["gists"]]
+
+
+def first_fix(text, *flags):
+    fix = explain(text + "\n", *flags).findings[0]["fixes"][0]
+    return f"{fix['summary']}: {fix['command']}"
+
+
+@pytest.mark.parametrize("row", SHAPES, ids=lambda row: row["shape"])
+def test_each_shape_is_found_in_its_example(row):
+    assert gists(row["example"].replace("\\n", "\n"))[:1] == (
+        [row["symptom"]] if row["symptom"] != "-" else []
+    )
+
+
+def test_shapes_name_only_what_the_tables_have():
+    notions = {row["notion"].lstrip("-") for row in rows("data/vocabulary.tsv")}
+    clues = {row["means"] for row in rows("data/clues.tsv")}
+    for row in SHAPES:
+        for term in row["shape"].split():
+            names = {name.lstrip("+-") for name in term.lstrip("!^").partition("=")[0].split(",")}
+            assert names <= notions or (term[0] == "^" and term[1:] in clues), row["shape"]
+    assert len(notions) - 5 <= 64  # the five roles have no bit
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GPU not detected",
+        "No GPU was detected.",
+        "It couldn\u2019t see my graphics card",
+        "GpuNotFoundError",
+        "GPU detection failed",
+        "cuda available: false",
+        "I have an RTX 3060, but the model runs on the CPU instead of the GPU",
+        "  When I start it with all of the default settings, the program does not\n  find a GPU",
+    ],
+)
+def test_word_order_and_synonyms_do_not_matter(text):
+    assert gists(text) == ["gpu-unseen"]
+
+
+@pytest.mark.parametrize("text", HEALTHY, ids=lambda text: text[:40])
+def test_a_healthy_log_raises_no_alarm(text):
+    run = explain(text + "\n")
+    assert (run.code, [f for f in run.findings if f["severity"] != "note"]) == (3, [])
+
+
+def test_a_gist_is_never_certain_and_yields_to_a_known_message():
+    gist = "The NVIDIA driver appears to be absent.\n"
+    assert explain(gist).findings[0]["message"].startswith("most likely")
+    assert explain(gist + "CUDA error: device-side assert triggered\n").codes == [
+        "not-compatibility"
+    ]
+
+
+def test_a_remark_early_in_a_long_log_is_no_failure():
+    assert explain("The GPU stays idle for now.\n" + "step done\n" * 9000).codes == []
+
+
+@pytest.mark.parametrize(
+    ("facts", "cause"),
+    [
+        ("torch 2.4.0+cpu", "cpu-only-build"),
+        ("driver 470.82.01, torch 2.4.0+cu121", "driver-too-old"),
+        ("RTX 4090, driver 470.82.01", "driver-too-old-for-gpu"),
+        ("CUDA_VISIBLE_DEVICES=-1", "no-device"),
+        ("docker run app", "no-driver"),
+    ],
+)
+def test_the_facts_decide_what_a_vague_sentence_means(facts, cause):
+    assert explain(f"{facts}\nIt never touches my graphics card.\n").codes[0] == cause
+
+
+@pytest.mark.parametrize("system", ["A Jetson", "WSL2, RTX 3060"])
+@pytest.mark.parametrize(
+    "message",
+    [
+        NO_SMI,
+        INSUFFICIENT,
+        f"libcuda.so.1: {NO_FILE}",
+        "Found no NVIDIA driver",
+        "Cannot load libnvidia-encode.so.1",
+        "Module nvidia not found",
+        "unsatisfied condition: cuda>=12.4",
+        "CUDA error 36",
+    ],
+)
+def test_no_desktop_linux_driver_is_put_on_a_jetson_or_in_wsl(system, message):
+    fixes = explain(f"{system}, Ubuntu 22.04\n{message}\n").findings[0]["fixes"]
+    said = " ".join(f"{fix['summary']}: {fix['command']}" for fix in fixes)
+    assert re.search("JetPack|Windows|WSL", said)
+    assert not re.search(r"ubuntu-drivers|dkms|libnvidia-encode-|update the driver(?! on)", said)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "command"),
+    [
+        ("", [], "python -c 'import torch; assert torch.version.cuda' || pip install --force"),
+        ("$ uv pip list", [], "assert torch.version.cuda' || uv pip install --force"),
+        ("", ["--os", "windows"], '"import torch; assert torch.version.cuda" || pip install'),
+    ],
+)
+def test_a_torch_of_unknown_build_is_replaced_only_if_a_check_fails(text, flags, command):
+    assert command in first_fix(f"{text}\ntorch.cuda.is_available() returns False", *flags)
+
+
+def test_what_is_shown_to_work_is_kept():
+    unseen = "torch 2.4.0+cu121\ntorch.cuda.is_available() returns False"
+    assert "pip" not in first_fix(unseen)
+    assert "install" not in first_fix(f"NVIDIA-SMI 550.54 Driver Version: 550.54\n{unseen}")
