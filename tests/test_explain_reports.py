@@ -17,7 +17,6 @@ FOLDER = ROOT / "tests/reports"
 CASES = rows("tests/reports/cases.tsv")
 TEXTS = {case["file"]: (FOLDER / case["file"]).read_text(errors="replace") for case in CASES}
 KNOWN_MISSES = {
-    "Deep-Live-Cam-1103.txt",
     "Flickr4Java-483.txt",
     "GPUMD-59.txt",
     "HunyuanDiT-221.txt",

@@ -29,11 +29,13 @@ struct splitter {
 };
 
 /* The longest phrase that starts at a token, and its length in `*length`. 1.0 is any version. */
-static const struct word_meaning *phrase_at(const struct splitter *splitter, size_t at, size_t *length)
+static const struct word_meaning *phrase_at(const struct splitter *splitter, size_t at,
+                                            size_t *length)
 {
     const struct token *first = &splitter->tokens[at];
     bool is_version = isdigit((unsigned char)*first->text) && strchr(first->text, '.');
-    const struct word_meaning *best = meaning_of(splitter->vocabulary, is_version ? "1.0" : first->text);
+    const struct word_meaning *best =
+        meaning_of(splitter->vocabulary, is_version ? "1.0" : first->text);
     char phrase[LONGEST_PHRASE * (LONGEST_WORD + 1)], *end = stpcpy(phrase, first->text);
     size_t most = starts_phrase(splitter->vocabulary, first->text) ? LONGEST_PHRASE : 1;
     *length = 1;

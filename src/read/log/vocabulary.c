@@ -31,7 +31,8 @@ static struct word_meaning *entry_of(struct vocabulary *vocabulary, const char *
     return *slot ? *slot : (*slot = NEW(vocabulary->arena, struct word_meaning));
 }
 
-static void add_phrase(struct vocabulary *vocabulary, const char *phrase, struct word_meaning meaning)
+static void add_phrase(struct vocabulary *vocabulary, const char *phrase,
+                       struct word_meaning meaning)
 {
     struct word_meaning *entry = entry_of(vocabulary, phrase);
     entry->affirmed |= meaning.affirmed;
