@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -175,26 +176,29 @@ const char *shell_word(struct arena *arena, const char *text)
     return buf_finish(&buf, arena);
 }
 
-enum { LONGEST_COMPARED = 96 };
+enum { LONGEST_COMPARED = 64 };
 
-/* The edits that turn `text` into some part of `choice`, case apart. */
-static size_t distance_within(const char *text, const char *choice)
+/* The start of a text: for each byte, a bit for each place that has it, case apart. */
+struct letter_places {
+    uint64_t of[UCHAR_MAX + 1];
+    size_t length;
+};
+
+/* The edits that turn the text into some part of `choice`. This is Myers's method: a column of the
+ * table of costs is held as the places where it goes up by one, and those where it goes down. */
+static size_t distance_within(const struct letter_places *text, const char *choice)
 {
-    size_t length = strnlen(choice, LONGEST_COMPARED);
-    size_t costs[LONGEST_COMPARED + 1] = {0};
-    for (size_t i = 0; text[i] && i < LONGEST_COMPARED; i++) {
-        size_t diagonal = costs[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t cost = diagonal + (tolower((unsigned char)text[i]) !=
-                                      tolower((unsigned char)choice[j - 1]));
-            diagonal = costs[j];
-            size_t gap = 1 + (costs[j] < costs[j - 1] ? costs[j] : costs[j - 1]);
-            costs[j] = cost < gap ? cost : gap;
-        }
+    size_t cost = text->length, least = cost;
+    for (uint64_t up = UINT64_MAX, down = 0; least && *choice; choice++) {
+        uint64_t equal = text->of[(unsigned char)*choice];
+        uint64_t diagonal = (((equal & up) + up) ^ up) | equal | down;
+        uint64_t more = down | ~(diagonal | up), less = up & diagonal;
+        cost += more >> (text->length - 1) & 1;
+        cost -= less >> (text->length - 1) & 1;
+        up = less << 1 | ~(diagonal | more << 1);
+        down = more << 1 & diagonal;
+        least = cost < least ? cost : least;
     }
-    size_t least = costs[0];
-    for (size_t j = 1; j <= length; j++)
-        least = costs[j] < least ? costs[j] : least;
     return least;
 }
 
@@ -214,11 +218,19 @@ static int compare_candidates(const void *left, const void *right)
 
 strings nearest(struct arena *arena, const char *text, strings choices, size_t most)
 {
+    struct letter_places places = {.length = strnlen(text, LONGEST_COMPARED)};
+    for (size_t i = 0; i < places.length; i++) {
+        places.of[tolower((unsigned char)text[i])] |= (uint64_t)1 << i;
+        places.of[toupper((unsigned char)text[i])] |= (uint64_t)1 << i;
+    }
+    size_t limit = (places.length + 2) / 3;
     LIST(struct near_word) candidates = {0};
     EACH (choice, choices) {
-        struct near_word candidate = {*choice, distance_within(text, *choice)};
-        if (candidate.distance <= (strlen(text) + 2) / 3)
-            APPEND(arena, candidates, candidate);
+        struct near_word candidate = {*choice, distance_within(&places, *choice)};
+        if (candidate.distance > limit)
+            continue;
+        limit = candidate.distance;
+        APPEND(arena, candidates, candidate);
     }
     SORT(candidates, compare_candidates);
     strings found = {0};

@@ -32,6 +32,8 @@ size_t utf8_length(const char *text)
 size_t visible_span(const char *text)
 {
     for (size_t span = 0;;) {
+        while (text[span] >= ' ' && text[span] <= '~')
+            span++;
         uint32_t code;
         size_t length = decode(text + span, &code);
         bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);

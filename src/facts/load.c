@@ -41,7 +41,9 @@ static void restore_decimals(struct table *table, struct arena *arena)
         if (!has_word("compute_capability min_cc only_cc", table->columns.at[i]))
             continue;
         EACH (row, table->rows) {
-            strings ccs = split(arena, row->origin ? row->cells[i].text : NULL, " ");
+            if (!row->origin)
+                continue;
+            strings ccs = split(arena, row->cells[i].text, " ");
             EACH (cc, ccs)
                 if (version_parse(*cc).count == 1 && version_parse(*cc).field[0] < 20)
                     *cc = arena_printf(arena, "%s.0", *cc);
@@ -56,7 +58,9 @@ static const char *extend_table(struct facts *facts, const char *name, const cha
     struct table *table = facts_table_to_extend(facts, name);
     const char *error = table_extend(table, &facts->arena, path, text);
     restore_decimals(table, &facts->arena);
-    return error;
+    if (!error && same(name, "gpus"))
+        error = products_check(facts);
+    return error ? error : loading_check(facts, table);
 }
 
 static const char *extend(struct facts *facts, const char *path, const char *name, char *text)
@@ -101,10 +105,6 @@ static struct facts *indexed(struct facts *facts, const char *error)
     facts->error = error ? error : bad_release;
     if (!facts->error)
         facts->error = bad_arch;
-    if (!facts->error && facts->extended)
-        facts->error = products_check(facts);
-    if (!facts->error && facts->extended)
-        facts->error = loading_check(facts);
     return facts;
 }
 

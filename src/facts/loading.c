@@ -87,17 +87,16 @@ strings opened_sonames(struct arena *arena, const struct facts *facts, const str
     return sonames;
 }
 
-const char *loading_check(struct facts *facts)
+const char *loading_check(struct facts *facts, const struct table *table)
 {
-    static const char *const tables[] = {"loading", "modules", "run-time-compilers"};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        EACH_ROW (row, facts, tables[i]) {
-            const char *releases = row->origin ? row_text(row, "releases") : NULL;
-            const char *error =
-                releases ? specifiers_parse(&(specifiers){0}, &facts->arena, releases) : NULL;
-            if (error)
-                return arena_printf(&facts->arena, "%s: releases: %s", row->origin, error);
-        }
+    if (!has_word("loading modules run-time-compilers", table->name))
+        return NULL;
+    EACH (row, table->rows) {
+        const char *releases = row->origin ? row_text(row, "releases") : NULL;
+        const char *error =
+            releases ? specifiers_parse(&(specifiers){0}, &facts->arena, releases) : NULL;
+        if (error)
+            return arena_printf(&facts->arena, "%s: releases: %s", row->origin, error);
     }
     return NULL;
 }

@@ -22,7 +22,7 @@ const struct row *module_row(const struct facts *facts, const char *name, const 
 strings opened_sonames(struct arena *arena, const struct facts *facts, const struct row *loading,
                        int major);
 /* Gives NULL, or what is wrong with a user's row. */
-const char *loading_check(struct facts *facts);
+const char *loading_check(struct facts *facts, const struct table *table);
 
 /* Whether data/run-time-compilers.tsv says that it holds one, whose CUDA is then what counts. */
 bool build_compiles_at_run_time(const struct facts *facts, const struct build *build);

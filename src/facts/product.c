@@ -6,6 +6,7 @@
 
 #include "base/buf.h"
 #include "facts/arch.h"
+#include "facts/derived.h"
 
 enum { LONGEST_NAME = 128, SUGGESTIONS = 4 };
 
@@ -28,6 +29,41 @@ static struct spelling spell(const char *name)
     }
     spelling.starts_word[spelling.length] = true;
     return spelling;
+}
+
+/* For each row of the table of GPUs, in its order. */
+struct gpu_names {
+    strings spelt;
+    struct spelling *spellings;
+    uint64_t *initials; /* a bit for each byte that starts one of its words */
+};
+
+static uint64_t initial_bit(char letter)
+{
+    return (uint64_t)1 << (unsigned char)(letter >= 'a' ? letter - 'a' + 10 : letter - '0') % 64;
+}
+
+static void *spell_names(struct arena *arena, const struct facts *facts, const char *unused)
+{
+    (void)unused;
+    const struct table *gpus = facts_table(facts, "gpus");
+    struct gpu_names *names = NEW(arena, struct gpu_names);
+    names->spellings = NEW_ARRAY(arena, struct spelling, gpus->rows.len);
+    names->initials = NEW_ARRAY(arena, uint64_t, gpus->rows.len);
+    for (size_t i = 0; i < gpus->rows.len; i++) {
+        struct spelling *name = &names->spellings[i];
+        *name = spell(row_text(&gpus->rows.at[i], "name"));
+        APPEND(arena, names->spelt, name->text);
+        for (size_t at = 0; at < name->length; at++)
+            names->initials[i] |= name->starts_word[at] ? initial_bit(name->text[at]) : 0;
+    }
+    return names;
+}
+
+static const struct gpu_names *gpu_names_of(const struct facts *facts)
+{
+    static const struct derivation names = {spell_names};
+    return derived_get(facts->derived, &names, "");
 }
 
 enum fit {
@@ -62,7 +98,7 @@ static enum fit fit_of(const struct spelling *name, const struct spelling *asked
     enum fit best = FIT_NONE;
     for (size_t at = 0; at < name->length; at++) {
         size_t left = name->length - at;
-        if (!name->starts_word[at] ||
+        if (!name->starts_word[at] || name->text[at] != *text ||
             memcmp(name->text + at, text, left < length ? left : length) != 0)
             continue;
         enum fit fit = FIT_NONE;
@@ -90,9 +126,13 @@ static products best_fits(const struct facts *facts, struct arena *arena,
 {
     products found = {0};
     *best = FIT_INNER;
-    EACH_ROW (row, facts, "gpus") {
-        struct spelling name = spell(row_text(row, "name"));
-        enum fit fit = fit_of(&name, asked, skip);
+    const struct gpu_names *names = gpu_names_of(facts);
+    const struct row *rows = facts_table(facts, "gpus")->rows.at;
+    uint64_t initial = initial_bit(asked->text[skip]);
+    for (size_t i = 0; i < names->spelt.len; i++) {
+        const struct row *row = &rows[i];
+        enum fit fit =
+            names->initials[i] & initial ? fit_of(&names->spellings[i], asked, skip) : FIT_NONE;
         if (fit < *best)
             continue;
         if (fit > *best)
@@ -125,18 +165,16 @@ static const char *ambiguity(struct arena *arena, const char *text, products fou
 static const char *unknown(const struct facts *facts, struct arena *arena, const char *text,
                            const char *spelt)
 {
-    strings names = {0}, spellings = {0};
-    EACH_ROW (row, facts, "gpus") {
-        APPEND(arena, names, row_text(row, "name"));
-        APPEND(arena, spellings, arena_strdup(arena, spell(row_text(row, "name")).text));
-    }
+    strings spellings = gpu_names_of(facts)->spelt;
+    const struct row *rows = facts_table(facts, "gpus")->rows.at;
     struct buf message = {0};
     buf_printf(&message, "unknown GPU \"%s\"; ", text);
     strings near = *spelt ? nearest(arena, spelt, spellings, SUGGESTIONS) : (strings){0};
     for (size_t n = 0; n < near.len; n++)
-        for (size_t i = 0; i < names.len; i++)
+        for (size_t i = 0; i < spellings.len; i++)
             if (spellings.at[i] == near.at[n])
-                buf_printf(&message, "%s\"%s\"", n ? " or " : "did you mean ", names.at[i]);
+                buf_printf(&message, "%s\"%s\"", n ? " or " : "did you mean ",
+                           row_text(&rows[i], "name"));
     buf_puts(&message, near.len ? "? A" : "a");
     buf_puts(&message, " compute capability, such as sm_89 or 8.9, also works");
     return buf_finish(&message, arena);

@@ -23,11 +23,31 @@ static size_t column_index(const struct table *table, const char *column)
     return index;
 }
 
+enum { COLUMN_SLOTS = 256 };
+
+/* By a name's first two letters, the first column that it can be. */
+struct table_index {
+    uint16_t first[COLUMN_SLOTS];
+};
+
+static size_t column_slot(const char *name)
+{
+    return *name ? (unsigned)((unsigned char)name[0] * 29 + (unsigned char)name[1]) % COLUMN_SLOTS
+                 : 0;
+}
+
+static void index_columns(struct table *table, struct arena *arena)
+{
+    table->index = NEW(arena, struct table_index);
+    for (size_t i = table->columns.len; i-- > 0;)
+        table->index->first[column_slot(table->columns.at[i])] = (uint16_t)i;
+}
+
 static size_t known_column(const struct table *table, const char *column)
 {
-    EACH (name, table->columns)
-        if (**name == *column && strcmp(*name, column) == 0)
-            return (size_t)(name - table->columns.at);
+    for (size_t i = table->index->first[column_slot(column)]; i < table->columns.len; i++)
+        if (*table->columns.at[i] == *column && strcmp(table->columns.at[i], column) == 0)
+            return i;
     internal_error("the table %s has no column \"%s\"", table->name, column);
 }
 
@@ -36,25 +56,43 @@ static struct cell cell_of(const struct row *row, const char *column)
     return row && *column ? row->cells[known_column(row->table, column)] : (struct cell){0};
 }
 
-static struct cell parse_cell(char *text)
+static bool is_blank(char c)
 {
-    text = trim(text);
-    size_t length = strlen(text);
-    struct cell cell = {text, length && text[length - 1] == '?'};
-    if (cell.unconfirmed)
-        text[length - 1] = '\0';
-    if (!*text || same(text, "-") || same(text, "unknown"))
-        cell.text = NULL;
-    return cell;
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* It ends the text, at `end` or before. */
+static struct cell parse_cell(char *text, char *end)
+{
+    while (text < end && is_blank(*text))
+        text++;
+    while (end > text && is_blank(end[-1]))
+        end--;
+    bool unconfirmed = end > text && end[-1] == '?';
+    end -= unconfirmed;
+    *end = '\0';
+    bool empty =
+        end == text || (end == text + 1 && *text == '-') || (*text == 'u' && same(text, "unknown"));
+    return (struct cell){empty ? NULL : text, unconfirmed};
+}
+
+/* Gives how many of `order`'s fields there were, and leaves the others in `*line`, or NULL. */
+static size_t parse_cells(struct row *row, struct arena *arena, char **line, integers order)
+{
+    row->cells = NEW_ARRAY(arena, struct cell, row->table->columns.len);
+    size_t count = 0;
+    for (; *line && count < order.len; count++) {
+        char *text = *line, *end = strchrnul(text, '\t');
+        *line = *end ? end + 1 : NULL;
+        row->cells[order.at[count]] = parse_cell(text, end);
+    }
+    return count;
 }
 
 /* `order` maps the line's fields to columns. False if there are more fields than that. */
 static bool parse_row(struct row *row, struct arena *arena, char *line, integers order)
 {
-    row->cells = NEW_ARRAY(arena, struct cell, row->table->columns.len);
-    EACH (column, order)
-        if (line)
-            row->cells[*column] = parse_cell(strsep(&line, "\t"));
+    parse_cells(row, arena, &line, order);
     return !line || !*trim(line);
 }
 
@@ -125,13 +163,14 @@ const char *table_parse(struct table *table, struct arena *arena, char *text)
             order = natural_order(table, arena);
             continue;
         }
-        if (count_fields(line) != table->columns.len)
-            return arena_printf(arena, "line %zu has %zu fields, not %zu", number,
-                                count_fields(line), table->columns.len);
         struct row *row = PUSH(arena, table->rows);
         row->table = table;
-        parse_row(row, arena, line, order);
+        size_t count = parse_cells(row, arena, &line, order);
+        if (line || count != order.len)
+            return arena_printf(arena, "line %zu has %zu fields, not %zu", number,
+                                count + (line ? count_fields(line) : 0), order.len);
     }
+    index_columns(table, arena);
     if (!table->key.len && table->columns.len)
         APPEND(arena, table->key, table->columns.at[0]);
     return check_header(table, arena);
@@ -164,24 +203,38 @@ static const char *key_of(const struct row *row, struct arena *arena)
     struct buf key = {0};
     EACH (column, row->table->key) {
         const char *text = row_text(row, *column);
-        buf_printf(&key, "%s\t", text ? text : "");
+        buf_puts(&key, text ? text : "");
+        buf_puts(&key, "\t");
     }
     return buf_finish(&key, arena);
 }
 
-/* `places` holds one more than the index of each key's row. */
-static void place_row(struct table *table, struct arena *arena, struct map *places, size_t index)
+/* Each of a user's rows takes the place of the last with its key, or else comes after all. Few of
+ * the table's own rows share even the first cell of a key with one, so only those are spelt out. */
+static void place_rows(struct table *table, struct arena *arena, const struct table *added)
 {
-    size_t place = index + 1;
-    void **slot = map_slot(places, arena, key_of(&table->rows.at[index], arena));
-    *slot = arena_copy(arena, &place, sizeof place);
+    struct map places = {0}, starts = {0}; /* `places` holds the index of each key's row */
+    size_t first = known_column(table, table->key.at[0]);
+    EACH (row, added->rows)
+        map_add(&starts, arena, row->cells[first].text ? row->cells[first].text : "");
+    for (size_t i = 0; starts.len && i < table->rows.len; i++) {
+        const struct row *row = &table->rows.at[i];
+        if (map_get(&starts, row->cells[first].text ? row->cells[first].text : ""))
+            *map_slot(&places, arena, key_of(row, arena)) = arena_copy(arena, &i, sizeof i);
+    }
+    EACH (row, added->rows) {
+        void **slot = map_slot(&places, arena, key_of(row, arena));
+        if (!*slot) {
+            *slot = arena_copy(arena, &table->rows.len, sizeof table->rows.len);
+            (void)PUSH(arena, table->rows);
+        }
+        table->rows.at[*(const size_t *)*slot] = *row;
+    }
 }
 
-const char *table_extend(struct table *table, struct arena *arena, const char *path, char *text)
+static const char *read_user_rows(const struct table *table, struct arena *arena, const char *path,
+                                  char *text, struct table *added)
 {
-    struct map places = {0};
-    for (size_t i = 0; i < table->rows.len; i++)
-        place_row(table, arena, &places, i);
     integers order = natural_order(table, arena);
     const char *untabbed = NULL; /* may be a title, if a header follows */
     size_t number = 1;
@@ -211,16 +264,18 @@ const char *table_extend(struct table *table, struct arena *arena, const char *p
             return arena_printf(arena, "%s: more than %zu fields", row.origin, order.len);
         if (!row.cells[0].text)
             return arena_printf(arena, "%s: no %s", row.origin, table->columns.at[0]);
-        const size_t *place = map_get(&places, key_of(&row, arena));
-        if (place) {
-            table->rows.at[*place - 1] = row;
-        } else {
-            APPEND(arena, table->rows, row);
-            place_row(table, arena, &places, table->rows.len - 1);
-        }
+        APPEND(arena, added->rows, row);
     }
     return untabbed ? arena_printf(arena, "%s: the fields must be separated by tabs", untabbed)
                     : NULL;
+}
+
+const char *table_extend(struct table *table, struct arena *arena, const char *path, char *text)
+{
+    struct table added = {0};
+    const char *error = read_user_rows(table, arena, path, text, &added);
+    place_rows(table, arena, &added);
+    return error;
 }
 
 const struct row *table_find(const struct table *table, const char *column, const char *text)

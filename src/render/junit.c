@@ -10,6 +10,13 @@ struct suite {
 void buf_put_markup(struct buf *out, const char *text)
 {
     while (*text) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '<' &&
+               text[plain] != '>' && text[plain] != '&' && text[plain] != '"')
+            plain++;
+        buf_add(out, text, plain);
+        if (!*(text += plain))
+            return;
         size_t length = utf8_length(text);
         const char *entity = *text == '<'    ? "&lt;"
                              : *text == '>'  ? "&gt;"

@@ -3,6 +3,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    fuzz_archive(data, size, fuzz_one_in(64, data, size));
+    fuzz_archive(data, size, true, fuzz_one_in(64, data, size));
     return 0;
 }

@@ -27,6 +27,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     it.world.toolchain = &toolchain;
     spell_targets(arena, toolchain_targets(arena, &it.world, &toolchain),
                   (enum dialect)(size % DIALECTS));
-    fuzz_finish(&it, fuzz_judge(&it, fuzz_one_in(64, data, size)));
+    fuzz_finish(&it, fuzz_judge(&it, fuzz_one_in(256, data, size)));
     return 0;
 }

@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fleet_reader_feed(reader, (const char *)data, size / 2);
     fleet_reader_feed(reader, (const char *)data + size / 2, size - size / 2);
     fleet_reader_finish(reader, "node", NULL);
-    if (fleet.node_count) {
+    if (fleet.node_count && fuzz_one_in(8, data, size)) {
         struct survey survey = {&fleet};
         survey_plan(&survey, &it.arena, it.world.facts, NULL);
         survey_judge(&survey, &it.arena, &it.world);

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -94,9 +95,49 @@ static void a_misspelt_name_aborts_and_is_named(void **state)
     expect_abort("about", "fact", "valeu", "the table about has no column \"valeu\"");
 }
 
+/* By the table of costs itself. */
+static size_t edits_within(const char *text, const char *choice)
+{
+    size_t costs[16] = {0}, length = strlen(choice), least = strlen(text);
+    for (; *text; text++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t cost = diagonal + ((*text | ' ') != (choice[j - 1] | ' '));
+            size_t gap = 1 + (costs[j] < costs[j - 1] ? costs[j] : costs[j - 1]);
+            diagonal = costs[j];
+            costs[j] = cost < gap ? cost : gap;
+        }
+    }
+    for (size_t j = 1; j <= length; j++)
+        least = costs[j] < least ? costs[j] : least;
+    return least;
+}
+
+static void the_nearest_name_takes_the_fewest_edits(void **state)
+{
+    (void)state;
+    unsigned seed = 1;
+    for (int round = 0; round < 5000; round++) {
+        struct arena arena = {0};
+        char words[3][16] = {""};
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            for (int at = rand_r(&seed) % 15; at-- > 0;)
+                words[i][at] = "abcAB"[rand_r(&seed) % 5];
+        size_t a = edits_within(words[0], words[1]), b = edits_within(words[0], words[2]);
+        strings near =
+            nearest(&arena, words[0], (strings){(const char *[]){words[1], words[2]}, 2, 2}, 2);
+        bool any = (a < b ? a : b) <= (strlen(words[0]) + 2) / 3;
+        assert_int_equal(near.len, any ? 1 + (a == b) : 0);
+        if (near.len == 1)
+            assert_ptr_equal(near.at[0], words[a < b ? 1 : 2]);
+        arena_free(&arena);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_nearest_name_takes_the_fewest_edits),
         cmocka_unit_test(a_malformed_table_is_refused),
         cmocka_unit_test(no_two_built_in_rows_share_a_key),
         cmocka_unit_test(a_users_row_may_lack_columns),

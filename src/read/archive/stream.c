@@ -8,7 +8,11 @@
 
 enum {
     FIRST_BLOCK = 2048, /* after a seek, where only a header may be wanted */
+#ifdef CUVET_FUZZ       /* whose short inputs must cross from block to block too */
+    BLOCK = 4 * 1024,
+#else
     BLOCK = 128 * 1024,
+#endif
     TAR_MAGIC_AT = 257,
     SIF_MAGIC_AT = 32,
 };

@@ -9,7 +9,7 @@
 
 /* Each block repeats the last OVERLAP bytes of the one before, so that no message is cut. */
 #ifdef CUVET_FUZZ /* whose short inputs must cross from block to block too */
-enum { BLOCK_SIZE = 2 << 10, OVERLAP = 1 << 10 };
+enum { BLOCK_SIZE = 1280, OVERLAP = 640 };
 #else
 enum { BLOCK_SIZE = 128 << 10, OVERLAP = 4 << 10 };
 #endif

@@ -5,6 +5,13 @@
 
 #include "read/log/cues.h"
 
+/* The bytes that a pattern searches in one log. A fuzzer's many logs pay for it together. */
+#ifdef CUVET_FUZZ
+enum { WORTH_MACHINE_CODE = 1 };
+#else
+enum { WORTH_MACHINE_CODE = 16 << 10 };
+#endif
+
 /* They are indexed once for the facts, and none is compiled until it is needed. */
 const struct patterns *patterns_of(const struct facts *facts);
 /* NULL, with what is wrong in `*error`, for a faulty pattern. `hot` asks for machine code. */

@@ -51,8 +51,9 @@ static struct label wide_at(const struct block *block, size_t offset)
         *(block->wide[middle].offset < offset ? &low : &high) =
             middle + (block->wide[middle].offset < offset);
     }
-    bool found = low < block->wide_count && block->wide[low].offset == offset;
-    struct label wide = label_printf("%.4s", found ? block->wide[low].bytes : "");
+    if (low == block->wide_count || block->wide[low].offset != offset)
+        return (struct label){0};
+    struct label wide = label_printf("%.4s", block->wide[low].bytes);
     bool sound = *skip_bom(wide.text) && visible_span(wide.text) == strlen(wide.text);
     return sound ? wide : (struct label){0};
 }

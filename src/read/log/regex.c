@@ -6,7 +6,7 @@
 #include "facts/derived.h"
 #include "read/log/pattern.h"
 
-enum { SLOTS = 251, MOST_GROUPS = 8, JIT_AFTER = 16 << 10 /* bytes searched */ };
+enum { SLOTS = 251, MOST_GROUPS = 8 };
 
 /* Threads share it, and set each member once, atomically. */
 struct regex {
@@ -70,7 +70,7 @@ static const pcre2_code *compiled(struct regexes *regexes, const char *source, s
     while (!take_slot(&regexes->slots[slot], source))
         slot = (slot + 1) % SLOTS;
     regexes->searched[slot] += length;
-    bool hot = regexes->searched[slot] >= JIT_AFTER;
+    bool hot = regexes->searched[slot] >= WORTH_MACHINE_CODE;
     pcre2_code **place = &regexes->slots[slot].code[hot];
     pcre2_code *code = __atomic_load_n(place, __ATOMIC_ACQUIRE);
     if (code)

@@ -26,7 +26,6 @@ enum {
     MARGIN = 512, /* a match that ends in it may be cut short, and waits for the next block */
     LONGEST_VALUE = 400,
     MOST_GROUPS = 64,
-    JIT_FROM = 16 << 10,
     SYMPTOM_TRUST = 9,
 };
 
@@ -210,7 +209,7 @@ static void run(struct log_reader *reader, struct pattern *pattern, bool whole)
         from = use->first > REACH ? use->first - REACH : 0;
         to = use->last + REACH < length ? use->last + REACH : length;
     }
-    use->hot |= to - from > JIT_FROM;
+    use->hot |= to - from > WORTH_MACHINE_CODE;
     if (!compile(reader, pattern))
         return;
     use->runs++;
