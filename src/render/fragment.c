@@ -10,8 +10,9 @@
 static const char opening[] = "<div class=\"cuvet tex2jax_ignore mathjax_ignore\" "
                               "style=\"line-height:1.5;text-align:left\">\n";
 
-static const char line_style[] = "margin:0;border:0;color:inherit;line-height:inherit;"
-                                 "white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere";
+static const char line_style[] =
+    "margin:0;border:0;color:inherit;line-height:inherit;font-family:monospace;"
+    "white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere";
 
 static const char *style_of(enum tint tint)
 {
