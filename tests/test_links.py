@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from builders import Venv, compile_c, fatbin, library
-from harness import EMULATOR, cuvet
+from harness import EMULATOR, ROOT, cuvet
 
 NAMES = ["liba.so.1", "libb.so.1", "libc3.so.1"]
 FOLDERS = ["p", "q", "r", "s"]
@@ -128,3 +128,8 @@ def test_an_extension_gets_what_torch_has_loaded(machine, tmp_path):
         "check", "--json", extension, env={"LD_LIBRARY_PATH": "/opt/cuda"}
     )
     assert run.json["files"][0]["libraries"][0]["path"].endswith("nvidia/lib/libcudart.so.12")
+
+
+def test_a_wheel_that_a_text_does_not_show_is_not_called_missing():
+    run = cuvet("explain", "-", "--json", stdin=(ROOT / "samples/train.log").read_text())
+    assert run.codes == ["no-kernel-image"]

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "facts/library.h"
+#include "model/log.h"
 #include "model/metadata.h"
 #include "rules/links/broken.h"
 #include "rules/load/usage.h"
@@ -72,11 +73,13 @@ static bool requires_wheel(const struct judging *judging, const struct link *lin
 {
     const struct metadata *metadata = link->file->package->metadata;
     const char *wheel = row_text(library_of(judging->facts, link->lookup->name), "pip");
+    const struct log *log = judging->world->environment ? judging->world->environment->log : NULL;
     for (size_t i = 0; wheel && metadata && i < metadata->requirements.len; i++)
         if (starts_with(metadata->requirements.at[i].name, wheel) &&
             marker_applies(judging->arena, judging->world, &metadata->requirements.at[i]) ==
                 APPLIES_ALWAYS)
-            return true;
+            /* A text may show only some of what is installed. */
+            return !log || log_lacks_package(log, metadata->requirements.at[i].name);
     return false;
 }
 
