@@ -48,7 +48,9 @@ def test_every_finding_code_is_explained_and_documented():
     assert len(used) > 25
     assert used - set(known) == set()
     documented = re.findall(
-        r"^\| `([\w-]+)` \| (.*) \|$", (ROOT / "docs/findings.md").read_text(), re.M
+        r"^\| `([\w-]+)` \| (.*) \|$",
+        (ROOT / "docs/findings.md").read_text().partition("## Finding codes")[2],
+        re.M,
     )
     assert dict(documented) == known
 
@@ -80,10 +82,28 @@ def test_the_architecture_quotes_real_code():
     assert blocks and [block for block in blocks if block not in code] == []
 
 
+def anchors(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+    titles = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 def test_links_lead_somewhere():
+    broken = []
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, name, anchor))
+    assert broken == []
+
+
+def test_pages_that_code_and_tables_name_exist():
+    files = [*SOURCES, *(ROOT / "data").rglob("*.tsv"), *(ROOT / "scripts").rglob("*.py")]
+    named = {
+        page for file in files for page in re.findall(r"[Ss]ee (docs/[\w-]+\.md)", file.read_text())
+    }
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
 
 
 COMMANDS = list(dict.fromkeys(re.findall(r"^  ([a-z]+)  ", cuvet("--help").out, re.M)))

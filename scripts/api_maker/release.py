@@ -96,7 +96,7 @@ def parameter_class(parameter: Tokens, records: set[str]) -> str:
 
 
 def signatures(function: Declared, records: set[str]) -> str:
-    """Each overload's parameters, as docs/source-apis.md spells them."""
+    """Each overload's parameters, as docs/data.md spells them."""
     spelt = set()
     for parameters in function.overloads:
         letters = "".join(parameter_class(parameter, records) for parameter in parameters)

@@ -1,1 +1,1 @@
-"""The parts of scripts/catalogue. See docs/catalogue.md."""
+"""The parts of scripts/catalogue. See docs/data.md."""

@@ -1,4 +1,4 @@
-"""An entry of the catalogue, and its rows. docs/catalogue.md gives the format."""
+"""An entry of the catalogue, and its rows. docs/data.md gives the format."""
 
 import hashlib
 from collections import Counter

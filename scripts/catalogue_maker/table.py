@@ -11,7 +11,7 @@ from .reduce import reduce
 from .torch_fits import TorchSymbols
 from .wanted import Build, Package, builds_of
 
-HEADER = "# Made by scripts/catalogue; see docs/catalogue.md.\n"
+HEADER = "# Made by scripts/catalogue; see docs/data.md.\n"
 PLATFORM_TAGS = {"linux-x86_64": "linux_x86_64", "linux-aarch64": "linux_aarch64"}
 PLATFORM_TAGS |= {"windows-x86_64": "win_amd64", "any": "any", "source": "source"}
 CONTENTS = ("extras", "imports", "torch_tried")

@@ -1,4 +1,4 @@
-/* Makes a wheel's entry of the catalogue. See docs/catalogue.md. */
+/* Makes a wheel's entry of the catalogue. See docs/data.md. */
 #ifndef CUVET_API_WHEEL_ENTRY_H
 #define CUVET_API_WHEEL_ENTRY_H
 

@@ -1,5 +1,5 @@
 /* The names and headers that are not alike in every release of CUDA, cuDNN, TensorRT or PyTorch:
- * data/apis/names.tsv, which scripts/apis reads off real headers. See docs/source-apis.md. */
+ * data/apis/names.tsv, which scripts/apis reads off real headers. See docs/data.md. */
 #ifndef CUVET_FACTS_API_H
 #define CUVET_FACTS_API_H
 

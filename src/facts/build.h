@@ -1,4 +1,4 @@
-/* One entry of the catalogue: a package's release for one platform. See docs/catalogue.md. */
+/* One entry of the catalogue: a package's release for one platform. See docs/data.md. */
 #ifndef CUVET_FACTS_BUILD_H
 #define CUVET_FACTS_BUILD_H
 

@@ -1,4 +1,4 @@
-/* Reads the catalogue's rows. See docs/catalogue.md. */
+/* Reads the catalogue's rows. See docs/data.md. */
 #ifndef CUVET_FACTS_BUILD_ROWS_H
 #define CUVET_FACTS_BUILD_ROWS_H
 

@@ -1,4 +1,4 @@
-/* The builds of packages that bear on the GPU: data/catalogue/. See docs/catalogue.md. */
+/* The builds of packages that bear on the GPU: data/catalogue/. See docs/data.md. */
 #ifndef CUVET_FACTS_CATALOGUE_H
 #define CUVET_FACTS_CATALOGUE_H
 

@@ -1,4 +1,4 @@
-/* What the readers find in a file. See docs/formats.md for the layouts. */
+/* What the readers find in a file. See docs/rules.md for the layouts. */
 #ifndef CUVET_MODEL_BINARY_H
 #define CUVET_MODEL_BINARY_H
 

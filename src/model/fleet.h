@@ -1,4 +1,4 @@
-/* Many machines, in groups that are alike. docs/fleets.md lists the inputs. */
+/* Many machines, in groups that are alike. docs/machines.md lists the inputs. */
 #ifndef CUVET_MODEL_FLEET_H
 #define CUVET_MODEL_FLEET_H
 

@@ -1,4 +1,4 @@
-/* What a project's files ask to have installed and built. See docs/manifests.md. */
+/* What a project's files ask to have installed and built. See docs/pick.md. */
 #ifndef CUVET_MODEL_MANIFEST_H
 #define CUVET_MODEL_MANIFEST_H
 

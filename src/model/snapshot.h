@@ -1,4 +1,4 @@
-/* What a snapshot keeps of a machine, for its reader and its writer. See docs/snapshots.md. */
+/* What a snapshot keeps of a machine, for its reader and its writer. See docs/machines.md. */
 #ifndef CUVET_MODEL_SNAPSHOT_H
 #define CUVET_MODEL_SNAPSHOT_H
 

@@ -1,4 +1,4 @@
-/* Writes a machine as versioned JSON. docs/snapshots.md describes the format. */
+/* Writes a machine as versioned JSON. docs/machines.md describes the format. */
 #ifndef CUVET_RENDER_SNAPSHOT_H
 #define CUVET_RENDER_SNAPSHOT_H
 

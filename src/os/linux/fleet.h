@@ -1,4 +1,4 @@
-/* Reads a fleet from this host's files. docs/fleets.md lists the inputs. */
+/* Reads a fleet from this host's files. docs/machines.md lists the inputs. */
 #ifndef CUVET_OS_LINUX_FLEET_H
 #define CUVET_OS_LINUX_FLEET_H
 

@@ -1,4 +1,4 @@
-/* What one archive, with all that is nested in it, may cost. docs/archives.md states the limits. */
+/* What one archive, with all that is nested in it, may cost. docs/limits.md states the limits. */
 #ifndef CUVET_READ_ARCHIVE_QUOTA_H
 #define CUVET_READ_ARCHIVE_QUOTA_H
 

@@ -1,5 +1,5 @@
 /* Reads requirements files, pyproject.toml, locks, environment.yml and Dockerfiles. Nothing in them
- * is run. See docs/manifests.md. */
+ * is run. See docs/pick.md. */
 #ifndef CUVET_READ_MANIFEST_MANIFEST_H
 #define CUVET_READ_MANIFEST_MANIFEST_H
 

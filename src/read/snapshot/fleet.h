@@ -1,4 +1,4 @@
-/* Reads many machines from text that comes in pieces. docs/fleets.md lists the inputs. */
+/* Reads many machines from text that comes in pieces. docs/machines.md lists the inputs. */
 #ifndef CUVET_READ_SNAPSHOT_FLEET_H
 #define CUVET_READ_SNAPSHOT_FLEET_H
 

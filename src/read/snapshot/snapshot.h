@@ -1,4 +1,4 @@
-/* Reads a machine from versioned JSON. docs/snapshots.md describes the format. */
+/* Reads a machine from versioned JSON. docs/machines.md describes the format. */
 #ifndef CUVET_READ_SNAPSHOT_SNAPSHOT_H
 #define CUVET_READ_SNAPSHOT_SNAPSHOT_H
 

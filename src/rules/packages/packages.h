@@ -1,4 +1,4 @@
-/* The rules for a Python environment as a whole. docs/packages.md lists them. */
+/* The rules for a Python environment as a whole. docs/doctor.md lists them. */
 #ifndef CUVET_RULES_PACKAGES_PACKAGES_H
 #define CUVET_RULES_PACKAGES_PACKAGES_H
 

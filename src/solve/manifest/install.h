@@ -1,4 +1,4 @@
-/* Works out what a manifest would install and build today. See docs/manifests.md. */
+/* Works out what a manifest would install and build today. See docs/pick.md. */
 #ifndef CUVET_SOLVE_MANIFEST_INSTALL_H
 #define CUVET_SOLVE_MANIFEST_INSTALL_H
 

@@ -1,5 +1,5 @@
 /* Finds sets of the catalogue's builds that agree with each other and with what is installed. Only
- * packages that bear on the GPU are resolved; the rest is the installer's. See docs/plans.md. */
+ * packages that bear on the GPU are resolved; the rest is the installer's. See docs/findings.md. */
 #ifndef CUVET_SOLVE_RESOLVE_RESOLVE_H
 #define CUVET_SOLVE_RESOLVE_RESOLVE_H
 

@@ -1,0 +1,2 @@
+sum.o: sum.cu
+	nvcc -arch=sm_60 -c sum.cu -o sum.o
