@@ -2,10 +2,12 @@
 
 import re
 
-from harness import ROOT, RTX4090
+import pytest
+from harness import CPU, ROOT, RTX4090
 from test_environments import Environment
 
 
+@pytest.mark.skipif(CPU != "x86_64", reason="the plan is for x86-64")
 def test_doctor(machine, tmp_path):
     machine.healthy([RTX4090], version="550.54.14", cuda=12040)
     venv = Environment(tmp_path / "venv")

@@ -65,7 +65,8 @@ static void text_matrix(struct page *page, reaches all)
     for (size_t i = 0; i < all.len;) {
         const struct reach *first = &all.at[i];
         struct buf gpus = {0};
-        for (; i < all.len && same_line(first, &all.at[i]); i++)
+        buf_puts(&gpus, sm_label(first->gpu->target.cc).text);
+        while (++i < all.len && same_line(first, &all.at[i]))
             buf_join(&gpus, " ", sm_label(all.at[i].gpu->target.cc).text);
         page_printf(page, PLAIN, "  %-11s %-24s ", first->gpu->family, gpus.text);
         page_printf(page, first->outcome == OUTCOME_FAIL ? DIM : outcome_tint(first->outcome),
