@@ -66,23 +66,28 @@ static struct link link_after(struct arena *arena, const struct link *link,
 void apply_to_software(struct arena *arena, struct world *world, const struct change *change)
 {
     const struct world before = *world;
+    struct arena scratch = {0};
     struct map gone = {0};
     EACH (binary, change->binaries)
-        map_add(&gone, arena, (*binary)->path);
-    world->binaries = (binary_list){0};
+        map_add(&gone, &scratch, (*binary)->path);
+    binary_list binaries = {0};
     EACH (binary, before.binaries) {
         if (change_takes_away(change, (*binary)->package))
-            map_add(&gone, arena, (*binary)->path);
+            map_add(&gone, &scratch, (*binary)->path);
         else if (!map_get(&gone, (*binary)->path))
-            APPEND(arena, world->binaries, *binary);
+            APPEND(&scratch, binaries, *binary);
     }
     struct map brought = {0};
     EACH (binary, change->makes) {
         if (!change->installs.len || binary_uses_cuda(*binary))
-            APPEND(arena, world->binaries, *binary);
+            APPEND(&scratch, binaries, *binary);
         if ((*binary)->dynamic.soname && change->installs.len)
             *map_slot(&brought, arena, (*binary)->dynamic.soname) = *binary;
     }
+    /* A fleet's solver keeps thousands of these worlds, so the list gets no spare room. */
+    world->binaries =
+        (binary_list){arena_copy(arena, binaries.at, binaries.len * sizeof *binaries.at),
+                      binaries.len, binaries.len};
     world->links = (link_list){0};
     EACH (link, before.links)
         if (!map_get(&gone, link->file->path) && !change_takes_away(change, link->file->package))
@@ -92,6 +97,7 @@ void apply_to_software(struct arena *arena, struct world *world, const struct ch
     const struct binary *failed = before.seen ? before.seen->binary : NULL;
     if (failed && (map_get(&gone, failed->path) || change_takes_away(change, failed->package)))
         world->seen = NULL;
+    arena_free(&scratch);
 }
 
 static void change_flags(struct arena *arena, const struct facts *facts,

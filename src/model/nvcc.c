@@ -3,18 +3,30 @@
 #include <string.h>
 
 #include "base/buf.h"
+#include "base/map.h"
+#include "facts/derived.h"
 
 /* Of data/nvcc-options.tsv. A project has millions of words, too many to find a column by name. */
 enum { LONG_COLUMN, SHORT_COLUMN };
 
 static const char keywords[] = "native all all-major";
 
+static void *index_features(struct arena *arena, const struct facts *facts, const char *name)
+{
+    (void)name;
+    struct map *rows = NEW(arena, struct map);
+    EACH_ROW (row, facts, "nvcc-flags") {
+        const char *feature = row_text(row, "feature");
+        if (feature && row_is(row, "tool", "nvcc") && !map_get(rows, feature))
+            *map_slot(rows, arena, feature) = (void *)row;
+    }
+    return rows;
+}
+
 const struct row *nvcc_feature(const struct facts *facts, const char *feature)
 {
-    EACH_ROW (row, facts, "nvcc-flags")
-        if (same(row_text(row, "feature"), feature) && row_is(row, "tool", "nvcc"))
-            return row;
-    return NULL;
+    static const struct derivation by_feature = {index_features};
+    return feature ? map_get(derived_get(facts->derived, &by_feature, ""), feature) : NULL;
 }
 
 int nvcc_first_with(const struct facts *facts, const char *feature)
@@ -24,7 +36,7 @@ int nvcc_first_with(const struct facts *facts, const char *feature)
 
 static bool names(const char *name, const char *word, size_t length)
 {
-    return name && strncmp(name, word, length) == 0 && !name[length];
+    return name && name[1] == word[1] && strncmp(name, word, length) == 0 && !name[length];
 }
 
 /* An option of one letter may have its value joined to it, as in -O3; any may have "=VALUE". */

@@ -1,5 +1,5 @@
 /* The Slurm exclude list and the Kubernetes node affinity that keep a job on nodes that fit. */
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/buf.h"
 #include "base/hostlist.h"
@@ -32,25 +32,46 @@ static bool is_telling(const struct survey *survey, const char **labels,
     return !labels[LABEL_OLD_DRIVER_MAJOR] || label >= LABEL_OLD_DRIVER_MAJOR;
 }
 
-static bool selects_a_misfit(const struct survey *survey, const char **labels)
+/* The labels that are telling for `chosen`, with the values that they have in `labels`. */
+static const char *selection(const struct survey *survey, struct arena *arena, const char **chosen,
+                             const char **labels)
 {
-    EACH (column, survey->columns) {
-        const char **other = column->group->labels;
-        bool selected = other && column->verdict != VERDICT_OK;
-        for (enum kubernetes_label label = 0; selected && label < LABELS; label++)
-            selected = !is_telling(survey, labels, label) || same(labels[label], other[label]);
-        if (selected)
-            return true;
+    struct buf text = {0};
+    buf_puts(&text, "labels");
+    for (enum kubernetes_label label = 0; label < LABELS; label++) {
+        if (is_telling(survey, chosen, label))
+            buf_printf(&text, "\n%d", label);
+        if (labels && labels[label] && is_telling(survey, chosen, label))
+            buf_printf(&text, " %zu %s", strlen(labels[label]), labels[label]);
     }
-    return false;
+    return buf_finish(&text, arena);
+}
+
+struct term_index {
+    struct arena arena;
+    struct map by_rest, values;
+    struct map shapes;  /* the sets of labels for which `misfits` is filled */
+    struct map misfits; /* the selections that take in a node that does not fit */
+};
+
+static bool selects_a_misfit(const struct survey *survey, struct term_index *index,
+                             const char **labels)
+{
+    struct arena *arena = &index->arena;
+    if (map_add(&index->shapes, arena, selection(survey, arena, labels, NULL)))
+        EACH (column, survey->columns)
+            if (column->group->labels && column->verdict != VERDICT_OK)
+                map_add(&index->misfits, arena,
+                        selection(survey, arena, labels, column->group->labels));
+    return map_get(&index->misfits, selection(survey, arena, labels, labels));
 }
 
 /* Terms that differ only in their last label, the driver, become one. */
-static void add_term(struct survey *survey, struct map *by_rest, const char **labels)
+static void add_term(struct survey *survey, struct term_index *index, const char **labels)
 {
     struct arena *arena = survey->report->arena;
     /* All the labels together tell any two groups apart. */
-    bool exact = selects_a_misfit(survey, labels);
+    bool exact = selects_a_misfit(survey, index, labels);
     selector term = {0};
     struct buf rest = {0};
     const char *last = NULL;
@@ -65,13 +86,16 @@ static void add_term(struct survey *survey, struct map *by_rest, const char **la
     }
     if (!term.len)
         return;
-    void **slot = map_slot(by_rest, arena, buf_finish(&rest, arena));
+    const char *key = buf_finish(&rest, &index->arena);
+    bool is_new = last && map_add(&index->values, &index->arena,
+                                  arena_printf(&index->arena, "%s%s", key, last));
+    void **slot = map_slot(&index->by_rest, &index->arena, key);
     selector *known = *slot;
     if (!known) {
         *slot = arena_copy(arena, &term, sizeof term);
         APPEND(arena, survey->placement.affinity, *slot);
-    } else if (last) {
-        strings_add_once(arena, &known->at[known->len - 1].values, last);
+    } else if (is_new) {
+        APPEND(arena, known->at[known->len - 1].values, last);
     }
 }
 
@@ -79,7 +103,7 @@ void place_jobs(struct survey *survey)
 {
     struct arena *arena = survey->report->arena;
     struct placement *placement = &survey->placement;
-    struct map terms = {0};
+    struct term_index terms = {0};
     strings excluded = {0};
     placement->silent = fleet_silent_nodes(survey->fleet);
     EACH (name, placement->silent)
@@ -98,5 +122,6 @@ void place_jobs(struct survey *survey)
                 APPEND(arena, excluded, node->name);
         }
     }
+    arena_free(&terms.arena);
     placement->exclude = excluded.len ? hostlist(arena, excluded) : NULL;
 }

@@ -140,18 +140,19 @@ static void add_once(struct arena *arena, struct sheet_cell *cell, struct findin
         APPEND(arena, cell->findings, finding);
 }
 
-static void fill_cells(struct sheet_layout *layout)
+/* Those of `count` columns from the survey's `first`. */
+static void fill_cells(struct sheet_layout *layout, size_t first, size_t count)
 {
     struct arena *arena = layout->arena;
     const struct survey *survey = layout->survey;
     struct map by_path = {0};
     EACH (subject, layout->subjects) {
-        (*subject)->cells = NEW_ARRAY(arena, struct sheet_cell, survey->columns.len);
+        (*subject)->cells = NEW_ARRAY(arena, struct sheet_cell, count);
         EACH (index, (*subject)->files)
             *map_slot(&by_path, arena, survey->report->files.at[*index].binary->path) = *subject;
     }
-    for (size_t at = 0; at < survey->columns.len; at++) {
-        const struct column *column = &survey->columns.at[at];
+    for (size_t at = 0; at < count; at++) {
+        const struct column *column = &survey->columns.at[first + at];
         EACH (finding, column->findings) {
             bool placed = false;
             EACH (binary, (*finding)->binaries) {
@@ -173,12 +174,25 @@ static void fill_cells(struct sheet_layout *layout)
     }
 }
 
+/* A column at a time, since the cells of every file on every kind of node are many. */
+static void find_troubled(const struct sheet_layout *layout)
+{
+    for (size_t at = 0; at < layout->survey->columns.len; at++) {
+        struct arena scratch = {0};
+        struct sheet_layout trial = *layout;
+        trial.arena = &scratch;
+        fill_cells(&trial, at, 1);
+        arena_free(&scratch);
+    }
+}
+
 /* Leaves `most` subjects, those in trouble first, of which the last stands for all the others. */
 static void fold_subjects(struct sheet_layout *layout, size_t most)
 {
     struct arena *arena = layout->arena;
     if (layout->subjects.len <= most)
         return;
+    find_troubled(layout);
     subjects kept = {0};
     struct sheet_subject *rest = NEW(arena, struct sheet_subject);
     for (int troubled = 1; troubled >= 0; troubled--) {
@@ -194,7 +208,6 @@ static void fold_subjects(struct sheet_layout *layout, size_t most)
         (struct heading){arena_printf(arena, "%zu others", layout->subjects.len - kept.len), ""};
     APPEND(arena, kept, rest);
     layout->subjects = kept;
-    fill_cells(layout);
 }
 
 static struct sheet_cell whole_cell(const struct sheet_layout *layout, const struct column *column)
@@ -370,10 +383,10 @@ struct sheet sheet_of_survey(const struct survey *survey, bool every_file)
     struct sheet sheet = {survey->report, paths.len ? "check" : "doctor",
                           .tint = report_tint(survey->report, survey->strict)};
     find_subjects(&layout, paths);
-    fill_cells(&layout);
     if (!every_file)
         fold_subjects(&layout, survey->fleet && survey->columns.len > MOST_ACROSS ? MOST_ACROSS
                                                                                   : MOST_PACKAGES);
+    fill_cells(&layout, 0, survey->columns.len);
     if (survey->fleet)
         lay_out_fleet(&sheet, &layout, !paths.len);
     else

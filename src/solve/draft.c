@@ -16,10 +16,10 @@ struct drafting {
     bool errors;
 };
 
-static bool is_wanted(const struct drafting *drafting, const struct problem *problem)
+static bool is_wanted(const struct drafting *drafting, size_t node, const struct problem *problem)
 {
     return map_get(drafting->wanted, problem->key) ||
-           !node_has(drafting->solver->start->nodes[problem->node], problem->key);
+           !node_has(drafting->solver->start->nodes[node], problem->key);
 }
 
 /* What no change mends on one node, none mends on another with the same GPUs. */
@@ -28,25 +28,36 @@ static const char *hope_key(struct arena *arena, const struct node_state *node,
 {
     struct buf key = {0};
     buf_puts(&key, problem->key);
-    EACH (gpu, node->report->gpus)
+    EACH (gpu, node->gpus)
         buf_printf(&key, "\n%d", (*gpu)->product.cc);
     return buf_finish(&key, arena);
+}
+
+static bool is_hopeless(const struct drafting *drafting, const struct node_state *node,
+                        const struct problem *problem)
+{
+    struct arena scratch = {0};
+    bool hopeless = map_get(&drafting->hopeless, hope_key(&scratch, node, problem));
+    arena_free(&scratch);
+    return hopeless;
 }
 
 static const struct problem *next_problem(const struct drafting *drafting,
                                           const struct plan_state *state)
 {
-    struct arena scratch = {0};
-    const struct problem *next = NULL;
-    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_WARNING; severity++)
-        for (size_t i = 0; !next && i < drafting->solver->node_count; i++)
-            EACH (problem, state->nodes[i]->problems)
-                if (!next && problem->finding->severity == severity &&
-                    is_wanted(drafting, problem) &&
-                    !map_get(&drafting->hopeless, hope_key(&scratch, state->nodes[i], problem)))
-                    next = problem;
-    arena_free(&scratch);
-    return next;
+    struct solver *solver = drafting->solver;
+    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_WARNING; severity++) {
+        for (size_t i = 0; i < solver->node_count; i++) {
+            const struct node_state *node = state->nodes[i];
+            for (size_t at = 0; at < node->problems.len; at++) {
+                const struct problem *problem = &node->problems.at[at];
+                if (problem->finding->severity == severity && is_wanted(drafting, i, problem) &&
+                    !is_hopeless(drafting, node, problem))
+                    return &node_in_full(solver, solver->arena, node)->problems.at[at];
+            }
+        }
+    }
+    return NULL;
 }
 
 static struct change *by_hand(struct arena *arena, const struct finding *finding)
@@ -72,6 +83,8 @@ static const struct plan_state *mend_all(struct drafting *drafting, change_kinds
         /* What lies behind a machine that does not start belongs in the same plan. */
         if (!next && finding_has(problem->finding, STOPS_ALL))
             next = state_after(solver, state, by_hand(solver->arena, problem->finding), problem);
+        for (size_t i = 0; next && i < solver->node_count; i++)
+            node_judged(solver, next->nodes[i]);
         if (next)
             state = next;
         else
@@ -214,6 +227,11 @@ static const char *advice_key(struct arena *arena, const struct problem *problem
     return arena_printf(arena, "%s\n%s", problem->key, finding_key(arena, &any_gpu));
 }
 
+static bool is_unmended(const struct drafting *drafting, size_t node, const struct problem *problem)
+{
+    return problem->finding->severity == SEVERITY_ERROR && is_wanted(drafting, node, problem);
+}
+
 /* A step for each error that is left, with all the nodes that have it. */
 static void add_by_hand(struct drafting *drafting, const struct plan_state *state,
                         struct draft *draft)
@@ -225,20 +243,32 @@ static void add_by_hand(struct drafting *drafting, const struct plan_state *stat
     for (size_t i = 0; i < solver->node_count; i++) {
         const struct finding *last = NULL;
         bool fleet = solver->start->nodes[i]->world->nodes.len;
-        EACH (problem, state->nodes[i]->problems) {
-            if (problem->finding->severity != SEVERITY_ERROR || !is_wanted(drafting, problem))
+        bool any = false;
+        EACH (problem, state->nodes[i]->problems)
+            any = any || is_unmended(drafting, i, problem);
+        if (!any)
+            continue;
+        struct arena own = {0};
+        size_t known = steps.len;
+        const struct node_state *node = node_in_full(solver, &own, state->nodes[i]);
+        EACH (problem, node->problems) {
+            if (!is_unmended(drafting, i, problem))
                 continue;
             bool first = map_add(&said, arena, problem->key);
             draft->unmended += first;
             if (problem->finding == last || (!fleet && !first))
                 continue;
             last = problem->finding;
-            void **slot = map_slot(&by_advice, arena, advice_key(arena, problem));
+            void **slot = map_slot(&by_advice, arena, advice_key(&own, problem));
             if (!*slot)
                 APPEND(arena, steps, *slot = by_hand(arena, last));
             if (fleet)
                 APPEND(arena, ((struct change *)*slot)->nodes, (int)i);
         }
+        /* Of the steps that a plan has room for, each keeps its finding. */
+        if (steps.len > known && known < MOST_STEPS)
+            arena_adopt(arena, &own);
+        arena_free(&own);
     }
     EACH (step, steps)
         if (draft->steps.len < MOST_STEPS)

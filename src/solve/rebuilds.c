@@ -20,13 +20,14 @@ typedef LIST(struct setting) setting_list;
 static setting_list settings_of(struct proposals *proposals)
 {
     const struct finding *finding = proposals->finding;
+    struct arena scratch = {0};
     setting_list all = {0};
     for (size_t i = 0; i <= proposals->solver->node_count; i++) {
         const struct node_state *node =
             proposals->state->nodes[i ? i - 1 : proposals->problem->node];
         const struct machine *machine =
             i && i - 1 != proposals->problem->node ? node->world->machine : finding->world->machine;
-        EACH (gpu, node->report->gpus) {
+        EACH (gpu, node->gpus) {
             struct setting setting = setting_of(proposals->facts, machine, *gpu);
             bool known =
                 !setting.cc || (!i && finding->gpu && finding->gpu->product.cc != setting.cc);
@@ -35,9 +36,12 @@ static setting_list settings_of(struct proposals *proposals)
             EACH (other, all)
                 known |= other->cc == setting.cc && other->driver.cuda == setting.driver.cuda;
             if (!known)
-                APPEND(proposals->arena, all, setting);
+                APPEND(&scratch, all, setting);
         }
     }
+    all.at = arena_copy(proposals->arena, all.at, all.len * sizeof *all.at);
+    all.cap = all.len;
+    arena_free(&scratch);
     return all;
 }
 

@@ -82,17 +82,31 @@ static int cost_of_leaving(const struct node_state *before, const struct problem
     return was_failing(before, problem) ? ERROR_LEFT : REFUSED;
 }
 
-/* A problem that `after` has, and that neither `before` has nor `left` names; or NULL. */
-static const struct problem *brought(const struct solver *solver, const struct plan_state *before,
-                                     const struct plan_state *after, const struct problem *cured,
-                                     const struct map *left)
+static bool is_brought(const struct node_state *before, const struct problem *problem,
+                       const struct map *left)
+{
+    return !node_has(before, problem->key) && !map_get(left, problem->key);
+}
+
+/* A problem that `after` has, and that neither `before` has nor `left` names; or NULL. `*cost` is
+ * that of leaving it. */
+static const struct problem *brought(struct solver *solver, const struct plan_state *before,
+                                     struct plan_state *after, const struct problem *cured,
+                                     const struct map *left, int *cost)
 {
     for (size_t i = 0; i < solver->node_count; i++) {
-        if (before->nodes[i] == after->nodes[i])
+        const struct node_state *was = before->nodes[i], *is = after->nodes[i];
+        bool any = false;
+        if (was == is)
             continue;
-        EACH (problem, after->nodes[i]->problems)
-            if (!node_has(before->nodes[i], problem->key) && !map_get(left, problem->key) &&
-                cost_of_leaving(before->nodes[i], problem, cured))
+        EACH (problem, node_judged(solver, is)->problems)
+            any = any || is_brought(node_judged(solver, was), problem, left);
+        if (!any)
+            continue;
+        was = node_in_full(solver, &after->arena, was);
+        is = node_in_full(solver, &after->arena, is);
+        EACH (problem, is->problems)
+            if (is_brought(was, problem, left) && (*cost = cost_of_leaving(was, problem, cured)))
                 return problem;
     }
     return NULL;
@@ -109,9 +123,10 @@ static struct plan_state *settle(struct solver *solver, const struct plan_state 
 {
     struct map left = {0};
     for (const struct problem *problem; after->cost < bound;) {
-        if (!(problem = brought(solver, before, after, cured, &left)))
+        int leaving = 0;
+        if (!(problem = brought(solver, before, after, cured, &left, &leaving)))
             return node_has(after->nodes[cured->node], cured->key) ? NULL : after;
-        int leaving = after->cost + cost_of_leaving(before->nodes[problem->node], problem, cured);
+        leaving += after->cost;
         /* Another change of the same kind would only undo this one. */
         bool several = kind == CHANGE_TARGETS || kind == CHANGE_SETTING ||
                        kind == CHANGE_SOURCE_EDIT || kind == CHANGE_PACKAGES ||
@@ -194,7 +209,8 @@ static struct plan_state *search(struct solver *solver, const struct plan_state 
             }
             next->cost = cost;
             if (alone)
-                next = brought(solver, state, next, problem, &(struct map){0}) ? NULL : next;
+                next = brought(solver, state, next, problem, &(struct map){0}, &(int){0}) ? NULL
+                                                                                          : next;
             else
                 next = settle(solver, state, next, problem, (*change)->kind, banned, depth, bound);
             if (next) {

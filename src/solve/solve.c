@@ -52,13 +52,13 @@ static draft_list draft_plans(struct solver *solver, const struct map *wanted, c
     return drafts;
 }
 
-static bool serves(const struct draft *draft, size_t at, const struct node_state *own, size_t node)
+static bool serves(const struct draft *draft, size_t at, strings own, size_t node)
 {
     const struct change *step = draft->steps.at[at];
     if (!change_reaches(step, node))
         return false;
-    EACH (problem, own->problems)
-        if (map_get(&draft->serves[at], problem->key))
+    EACH (key, own)
+        if (map_get(&draft->serves[at], *key))
             return true;
     return false;
 }
@@ -77,8 +77,7 @@ static void add_to_key(struct buf *key, const struct change *step)
  * before it. With `from_start`, the steps before those come too, so that the fix begins as the plan
  * does. Where steps overlap, so that none of them alone is needed, all count. */
 static change_list steps_for(struct arena *arena, const struct draft *draft,
-                             const struct finding *finding, const struct node_state *own,
-                             bool from_start)
+                             const struct finding *finding, strings own, bool from_start)
 {
     change_list steps = {0}, all = {0};
     size_t needed = 0;
@@ -96,12 +95,11 @@ static change_list steps_for(struct arena *arena, const struct draft *draft,
         needed = wanted ? steps.len : needed;
     }
     steps.len = needed;
-    return needed || node_has(draft->end->nodes[finding->node], own->problems.at->key) ? steps
-                                                                                       : all;
+    return needed || node_has(draft->end->nodes[finding->node], *own.at) ? steps : all;
 }
 
-static void give_fixes(struct arena *arena, draft_list drafts, struct finding *finding,
-                       const struct node_state *own, bool first)
+static void give_fixes(struct arena *arena, draft_list drafts, struct finding *finding, strings own,
+                       bool first)
 {
     struct map given = {0};
     EACH (draft, drafts) {
@@ -152,31 +150,44 @@ static void add_plan(struct report *report, const struct draft *draft, finding_l
         APPEND(arena, report->plans, plan);
 }
 
+/* Gives the keys of a finding's problems. A fleet's findings have the same ones over and over. */
+static strings add_wanted(struct arena *arena, struct map *wanted, const struct finding *finding)
+{
+    struct arena scratch = {0};
+    struct node_state own = {0};
+    add_problems(&scratch, &own, finding, 0);
+    strings keys = {0};
+    RESERVE(arena, keys, own.problems.len);
+    EACH (problem, own.problems) {
+        void **slot = map_slot(wanted, arena, problem->key);
+        *slot = *slot ? *slot : arena_strdup(arena, problem->key);
+        APPEND(arena, keys, *slot);
+    }
+    arena_free(&scratch);
+    return keys;
+}
+
 void solve(struct report *report, world_list worlds, change_kinds banned)
 {
     struct arena *arena = report->arena;
-    struct node_state *own = NEW_ARRAY(arena, struct node_state, report->findings.len);
+    strings *own = NEW_ARRAY(arena, strings, report->findings.len);
     struct map wanted = {0};
-    for (size_t i = 0; i < report->findings.len; i++) {
-        add_problems(arena, &own[i], report->findings.at[i], 0);
-        EACH (problem, own[i].problems)
-            map_add(&wanted, arena, problem->key);
-    }
+    for (size_t i = 0; i < report->findings.len; i++)
+        own[i] = add_wanted(arena, &wanted, report->findings.at[i]);
     if (!wanted.len)
         return;
     /* These come from conda-forge. */
     if (worlds.at[0]->demands.pypi_only)
         banned |= KIND_BIT(CHANGE_FORWARD_COMPAT) | KIND_BIT(CHANGE_COMPILER);
     struct solver solver;
-    solver_open(&solver, arena, worlds);
+    solver_open_lending(&solver, arena, worlds);
     draft_list drafts = draft_plans(&solver, &wanted, banned);
     finding_list foreign = {0};
     for (size_t i = 0; i < report->findings.len; i++) {
         struct finding *finding = report->findings.at[i];
-        if (own[i].problems.len &&
-            node_has(solver.start->nodes[finding->node], own[i].problems.at->key))
-            give_fixes(arena, drafts, finding, &own[i], i == 0);
-        else if (own[i].problems.len && finding->severity == SEVERITY_ERROR)
+        if (own[i].len && node_has(solver.start->nodes[finding->node], *own[i].at))
+            give_fixes(arena, drafts, finding, own[i], i == 0);
+        else if (own[i].len && finding->severity == SEVERITY_ERROR)
             APPEND(arena, foreign, finding);
     }
     for (size_t i = 0; i < drafts.len && i < MOST_PLANS; i++)

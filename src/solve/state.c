@@ -1,5 +1,6 @@
 #include "solve/state.h"
 
+#include "base/buf.h"
 #include "model/apply.h"
 #include "model/apply_machine.h"
 #include "model/installation.h"
@@ -69,16 +70,69 @@ static int64_t work_of(const struct world *world)
                      (world->toolchain ? 2 + world->toolchain->flags.len / 8 : 0));
 }
 
-static const struct node_state *judge_node(struct solver *solver, struct plan_state *state,
-                                           const struct world *world, size_t index)
+static const struct node_state *node_new(struct solver *solver, struct plan_state *state,
+                                         const struct world *world, size_t index)
 {
-    struct node_state *node = NEW(&state->arena, struct node_state);
-    node->world = world;
-    node->report = judge_world(&state->arena, world, &solver->cache);
-    EACH (finding, node->report->findings)
-        add_problems(&state->arena, node, *finding, index);
+    struct node_state node = {world, machine_gpus(&state->arena, world->machine), index, state};
     solver->work_left -= work_of(world);
+    return arena_copy(&state->arena, &node, sizeof node);
+}
+
+static void judge_into(struct solver *solver, struct arena *arena, struct node_state *node)
+{
+    *node = (struct node_state){node->world, node->gpus, node->index, node->made_in};
+    node->report = judge_world(arena, node->world, &solver->cache);
+    EACH (finding, node->report->findings)
+        add_problems(arena, node, *finding, node->index);
+}
+
+/* The first node of its state with the same problems, which may be itself. */
+static const struct node_state *lender_for(struct node_state *node)
+{
+    struct buf keys = {0};
+    buf_puts(&keys, "\n");
+    EACH (problem, node->problems) {
+        buf_puts(&keys, problem->key);
+        buf_puts(&keys, problem->finding->doubt ? "\t?\n" : "\t\n");
+    }
+    void **slot = map_slot(&node->made_in->lenders, &node->made_in->arena, keys.text);
+    buf_free(&keys);
+    return *slot = *slot ? *slot : node;
+}
+
+const struct node_state *node_judged(struct solver *solver, const struct node_state *node)
+{
+    struct node_state *filled = (struct node_state *)node;
+    if (node->report)
+        return node;
+    if (!solver->lends) {
+        judge_into(solver, &node->made_in->arena, filled);
+        return node;
+    }
+    struct arena own = {0};
+    judge_into(solver, &own, filled);
+    const struct node_state *lender = lender_for(filled);
+    if (lender == node) {
+        ((struct report *)node->report)->arena = &node->made_in->arena;
+        arena_adopt(&node->made_in->arena, &own);
+        return node;
+    }
+    arena_free(&own);
+    filled->report = lender->report;
+    filled->problems = lender->problems;
+    filled->by_key = lender->by_key;
+    filled->borrowed = true;
     return node;
+}
+
+const struct node_state *node_in_full(struct solver *solver, struct arena *arena,
+                                      const struct node_state *node)
+{
+    if (!node_judged(solver, node)->borrowed)
+        return node;
+    struct node_state *copy = arena_copy(arena, node, sizeof *node);
+    judge_into(solver, arena, copy);
+    return copy;
 }
 
 static struct plan_state *state_new(struct solver *solver)
@@ -97,16 +151,27 @@ static void copy_nodes(struct solver *solver, struct plan_state *state,
         arena_copy(&state->arena, from->nodes, solver->node_count * sizeof *state->nodes);
 }
 
-void solver_open(struct solver *solver, struct arena *arena, world_list worlds)
+static void start_solver(struct solver *solver, struct arena *arena, world_list worlds, bool lends)
 {
-    *solver = (struct solver){arena, worlds.at[0]->facts, worlds.len, .work_left = LEAST_WORK};
+    *solver =
+        (struct solver){arena, worlds.at[0]->facts, worlds.len, lends, .work_left = LEAST_WORK};
     solver->catalogue = catalogue_new(arena, solver->facts);
     struct plan_state *start = solver->start = state_new(solver);
     start->nodes = NEW_ARRAY(&start->arena, const struct node_state *, worlds.len);
     for (size_t i = 0; i < worlds.len; i++) {
-        start->nodes[i] = judge_node(solver, start, worlds.at[i], i);
+        start->nodes[i] = node_judged(solver, node_new(solver, start, worlds.at[i], i));
         solver->work_left += JUDGINGS * work_of(worlds.at[i]);
     }
+}
+
+void solver_open(struct solver *solver, struct arena *arena, world_list worlds)
+{
+    start_solver(solver, arena, worlds, false);
+}
+
+void solver_open_lending(struct solver *solver, struct arena *arena, world_list worlds)
+{
+    start_solver(solver, arena, worlds, worlds.len > 1);
 }
 
 void solver_unwind(struct solver *solver, size_t count)
@@ -167,9 +232,9 @@ struct plan_state *state_after(struct solver *solver, const struct plan_state *s
     struct plan_state *next = state_new(solver);
     struct arena *arena = &next->arena;
     const struct node_state *own =
-        judge_node(solver, next, change_apply(arena, state->nodes[problem->node]->world, change),
-                   problem->node);
-    if (node_has(own, problem->key)) {
+        node_new(solver, next, change_apply(arena, state->nodes[problem->node]->world, change),
+                 problem->node);
+    if (node_has(node_judged(solver, own), problem->key)) {
         solver_unwind(solver, solver->states.len - 1);
         return NULL;
     }
@@ -179,14 +244,15 @@ struct plan_state *state_after(struct solver *solver, const struct plan_state *s
     for (size_t i = 0; i < solver->node_count; i++) {
         const struct node_state *before = state->nodes[i], *after = own;
         if (i != problem->node) {
-            if (local && !node_has(before, problem->key))
+            if (local && !node_has(node_judged(solver, before), problem->key))
                 continue;
             if (sets_libcuda(change) &&
                 !get_driver_alike(solver->facts, state->nodes[problem->node]->world->machine,
                                   before->world->machine, &change->driver))
                 continue;
-            after = judge_node(solver, next, change_apply(arena, before->world, change), i);
-            if (local && (node_has(after, problem->key) || has_new_machine_error(before, after)))
+            after = node_new(solver, next, change_apply(arena, before->world, change), i);
+            if (local && (node_has(node_judged(solver, after), problem->key) ||
+                          has_new_machine_error(before, after)))
                 continue;
         }
         next->nodes[i] = after;
@@ -219,6 +285,6 @@ struct plan_state *state_replayed(struct solver *solver, change_list steps, size
     copy_nodes(solver, state, solver->start);
     for (size_t i = 0; i < solver->node_count; i++)
         if (worlds[i] != state->nodes[i]->world)
-            state->nodes[i] = judge_node(solver, state, worlds[i], i);
+            state->nodes[i] = node_judged(solver, node_new(solver, state, worlds[i], i));
     return state;
 }

@@ -13,24 +13,34 @@ struct problem {
     const char *key; /* equal for the same problem, in any world and after any change */
 };
 
+/* A change to the software reaches every node, but most changes are given up at the first. So a
+ * node is judged when node_judged is first called: those of the start, of a replayed state and of
+ * a draft's all are. */
 struct node_state {
     const struct world *world;
-    const struct report *report;
+    gpu_list gpus;
+    size_t index;
+    struct plan_state *made_in;
+
+    const struct report *report; /* NULL until it is judged */
     LIST(struct problem) problems;
     struct map by_key;
+    bool borrowed; /* those three are another node's, whose problems have the same keys */
 };
 
 struct plan_state {
     struct arena arena;
     const struct node_state **nodes;
     change_list steps;
-    int cost; /* of the steps, and of what they leave worse */
+    int cost;           /* of the steps, and of what they leave worse */
+    struct map lenders; /* from the keys of a node's problems to the first that has just those */
 };
 
 struct solver {
     struct arena *arena; /* holds the changes */
     const struct facts *facts;
     size_t node_count;
+    bool lends; /* nodes may be `borrowed` */
     struct plan_state *start;
     LIST(struct plan_state *) states; /* all that are alive, the newest last */
     struct load_cache cache;
@@ -47,7 +57,14 @@ static inline bool node_has(const struct node_state *node, const char *key)
 {
     return map_get(&node->by_key, key);
 }
+const struct node_state *node_judged(struct solver *solver, const struct node_state *node);
+/* Judged and not borrowed: `node`, or else a copy in `arena`. */
+const struct node_state *node_in_full(struct solver *solver, struct arena *arena,
+                                      const struct node_state *node);
+
 void solver_open(struct solver *solver, struct arena *arena, world_list worlds);
+/* The same in little memory, for a caller that reads only the keys of the nodes' problems. */
+void solver_open_lending(struct solver *solver, struct arena *arena, world_list worlds);
 /* Hands what is still alive to the solver's arena. */
 void solver_close(struct solver *solver);
 /* Frees the states that were made since there were `count`. */

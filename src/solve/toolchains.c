@@ -21,7 +21,7 @@ integers proposed_ccs(const struct proposals *proposals)
 {
     integers ccs = {0};
     for (size_t i = 0; i < proposals->solver->node_count; i++)
-        EACH (gpu, proposals->state->nodes[i]->report->gpus)
+        EACH (gpu, proposals->state->nodes[i]->gpus)
             APPEND(proposals->arena, ccs, (*gpu)->product.cc);
     return ccs;
 }

@@ -21,16 +21,19 @@ static const char *targets_named(struct arena *arena, const struct change *chang
 
 static const char *owners_named(struct arena *arena, const struct change *change, size_t *count)
 {
+    struct arena scratch = {0};
     strings names = {0};
     struct map seen = {0};
     EACH (binary, change->binaries) {
         const char *name =
             (*binary)->package ? (*binary)->package->name : binary_short_path(*binary);
-        if (map_add(&seen, arena, name))
-            APPEND(arena, names, name);
+        if (map_add(&seen, &scratch, name))
+            APPEND(&scratch, names, name);
     }
     *count = names.len;
-    return join_some(arena, names, NAMED);
+    const char *named = arena_strdup(arena, join_some(&scratch, names, NAMED));
+    arena_free(&scratch);
+    return named;
 }
 
 /* CMake's plain numbers ask for PTX too, which does no harm beside the machine code. */

@@ -11,7 +11,7 @@ struct failing_group {
 
 struct failure_groups {
     const struct judging *judging;
-    struct arena keys; /* of the two maps */
+    struct arena keys; /* of the maps and the groups */
     struct map by_key, members;
     LIST(struct failing_group *) groups;
 };
@@ -89,7 +89,7 @@ static void add_to_group(struct failure_groups *grouping, const struct gpu *gpu,
                          struct binary *binary, const struct result *result)
 {
     const struct judging *judging = grouping->judging;
-    struct arena *arena = judging->arena, *keys = &grouping->keys;
+    struct arena *keys = &grouping->keys;
     judging->report->undecided |= result->load.cause == CAUSE_MACHINE;
     /* The machine's own findings explain the causes up to CAUSE_GPU_DROPPED. */
     if (outcome_works(result->load.outcome) || result->load.cause <= CAUSE_GPU_DROPPED)
@@ -99,11 +99,11 @@ static void add_to_group(struct failure_groups *grouping, const struct gpu *gpu,
         return;
     void **slot = map_slot(&grouping->by_key, keys, key);
     if (!*slot) {
-        *slot = NEW(arena, struct failing_group);
-        APPEND(arena, grouping->groups, *slot);
+        *slot = NEW(keys, struct failing_group);
+        APPEND(keys, grouping->groups, *slot);
     }
     struct failing_group *group = *slot;
-    APPEND(arena, group->binaries, binary);
+    APPEND(keys, group->binaries, binary);
     struct binary **first = group->binaries.at;
     int lead = prominence(judging->facts, binary) - prominence(judging->facts, *first);
     if (*first != binary && (lead < 0 || (!lead && result->load.cause >= group->result.load.cause)))
@@ -167,7 +167,9 @@ static void judge_group(const struct judging *judging, const struct failing_grou
     if (follows && new_runtime && !is_new_runtime(group))
         return;
     struct finding *finding = add_failure(judging, FINDING_CODE_FAILS, group->gpu, &group->result);
-    finding->binaries = group->binaries;
+    RESERVE(judging->arena, finding->binaries, group->binaries.len);
+    EACH (binary, group->binaries)
+        APPEND(judging->arena, finding->binaries, *binary);
     struct setting setting = setting_of(judging->facts, judging->machine, group->gpu);
     if (load->outcome == OUTCOME_PARTIAL)
         finding->names = failing_kernels(judging->arena, &setting, first);
@@ -217,7 +219,6 @@ void judge_code(const struct judging *judging)
     const struct container *container = judging->world->inside;
     struct failure_groups grouping = {.judging = judging};
     group_results(&grouping, container);
-    arena_free(&grouping.keys);
     bool new_runtime = false;
     EACH (group, grouping.groups)
         new_runtime |= is_new_runtime(*group);
@@ -229,6 +230,7 @@ void judge_code(const struct judging *judging)
                     is_torch((*group)->binaries.at[0]->package) == torch &&
                     !is_covered(&grouping, *group))
                     judge_group(judging, *group, new_runtime);
+    arena_free(&grouping.keys);
     if (judging->machine->driver.cuda || machine_was_examined(judging->machine))
         return;
     for (size_t i = 0; i < judging->report->gpus.len; i++)

@@ -182,9 +182,11 @@ static bool is_for_extension(const struct compilation *compilation, const struct
 /* A trial includes none of PyTorch's headers, so it does not settle this. */
 void judge_extension_host(const struct compilation *compilation)
 {
-    const struct row *row = compilation->cuda ? find_hazards(compilation).may_fail : NULL;
+    if (!compilation->cuda || !compilation->toolchain->for_torch)
+        return;
+    const struct row *row = find_hazards(compilation).may_fail;
     int torch = compilation->toolchain->releases[API_TORCH];
-    if (!is_for_extension(compilation, row) || !compilation->toolchain->for_torch ||
+    if (!is_for_extension(compilation, row) ||
         (torch && !column_holds(row, "torch", version_parse(cuda_label(torch).text))))
         return;
     struct finding *finding = add_finding(compilation->judging, FINDING_HOST_HAZARD,

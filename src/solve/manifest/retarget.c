@@ -15,7 +15,7 @@ static gencodes targets_for(const struct revising *revising, gencodes present, g
             add_gencode_once(revising->arena, &all, *image);
     size_t kept = all.len;
     for (size_t i = 0; i < proposals->solver->node_count; i++)
-        EACH (gpu, proposals->state->nodes[i]->report->gpus)
+        EACH (gpu, proposals->state->nodes[i]->gpus)
             add_plain_once(revising->arena, &all, (*gpu)->product.cc, IMAGE_SASS);
     *added = (gencodes){all.at + kept, all.len - kept};
     return all;
