@@ -3,7 +3,7 @@
 import struct
 
 import pytest
-from builders import fatbin
+from builders import container, entry, fatbin, library, ptx_text
 from harness import cuvet
 
 EM_386, EM_PPC64, EM_X86_64 = 3, 21, 62
@@ -78,3 +78,33 @@ def test_members_are_read_and_named(tmp_path, dialect, name):
 def test_a_name_that_is_not_there_is_an_error(tmp_path, name):
     file = checked(tmp_path, b"!<arch>\n" + member(name, elf_object()))
     assert file["error"] == "it is cut off, or a member's header is damaged"
+
+
+@pytest.mark.parametrize("shift", [-200, -72, -3, -1, 0, 1])
+def test_a_large_data_section_is_searched_alike_on_threads(tmp_path, shift):
+    """Two threads' parts meet in the middle, where a fatbin holds another as its payload."""
+    half, plain = 8 << 20, fatbin("sm_90")
+    nested = container(entry(8, 75, bytes(256) + fatbin("sm_80")))
+    data = bytearray(2 * half)
+    for at, unit in ((0, plain), (half + shift, nested), (len(data) - len(plain), plain)):
+        data[at : at + len(unit)] = unit
+    (tmp_path / "data").write_bytes(data)
+    source = f'asm(".section .blob,\\"a\\"\\n.incbin \\"{tmp_path}/data\\"\\n.text");'
+    file = library(tmp_path / "liblarge.so", source=source)
+    one, several = (
+        cuvet("inspect", "--json", file, env={"CUVET_THREADS": threads}).json for threads in "14"
+    )
+    assert several == one
+    counts = {target["target"]: target["count"] for target in several["files"][0]["targets"]}
+    assert counts == {"sm_90": 2, "lto_75": 1}
+
+
+@pytest.mark.parametrize(("gpu", "outcome"), [("H100", "native"), ("B200", "fail")])
+def test_embedded_ptx_is_read_where_it_decides(tmp_path, gpu, outcome):
+    """Only its text shows that it is too new, and the library is too large to be read unasked."""
+    ptx = container(entry(1, 75, ptx_text(75, "9.4"), version=(8, 0)))
+    large = container(entry(8, 75, bytes(8), flags=0x2000, size=3 << 20))
+    units = [fatbin(f"sm_{cc}") for cc in (75, 80, 86, 89, 90, 120)]
+    file = library(tmp_path / "libpicks.so", *units, ptx, ptx, large, section=".blob")
+    run = cuvet("check", "--json", file, "--gpu", gpu, "--driver", "580")
+    assert run.json["files"][0]["results"][0]["outcome"] == outcome

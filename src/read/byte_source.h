@@ -12,8 +12,6 @@ struct byte_source {
     uint64_t size;
     /* Reads all of a range that lies inside `size`, on any thread. Gives NULL, or why it cannot. */
     const char *(*read_at)(const struct byte_source *source, void *to, uint64_t at, size_t length);
-    /* A hint that reads will lie far apart. May be NULL. */
-    void (*expect_random)(const struct byte_source *source);
 };
 
 struct memory_source {

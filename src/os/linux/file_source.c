@@ -29,14 +29,9 @@ static const char *read_file(const struct byte_source *source, void *to, uint64_
     return NULL;
 }
 
-static void stop_read_ahead(const struct byte_source *source)
-{
-    posix_fadvise(fd_of(source), 0, 0, POSIX_FADV_RANDOM);
-}
-
 static struct file_source source_of(int fd, uint64_t size)
 {
-    return (struct file_source){{size, read_file, stop_read_ahead}, fd};
+    return (struct file_source){{size, read_file}, fd};
 }
 
 const char *file_source_open(struct file_source *file, const char *path)

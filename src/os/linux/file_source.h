@@ -1,5 +1,6 @@
 /* Files as bytes for the readers. They are read with pread, never mapped: one that shrinks
- * meanwhile is an error, not SIGBUS. */
+ * meanwhile is an error, not SIGBUS. The kernel is left to read ahead, which on a cold cache
+ * saves more waits than it costs. */
 #ifndef CUVET_OS_LINUX_FILE_SOURCE_H
 #define CUVET_OS_LINUX_FILE_SOURCE_H
 

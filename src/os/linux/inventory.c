@@ -86,7 +86,9 @@ void inventory_read(struct inventory *inventory, struct arena *arena, strings pa
 {
     found_files files = walk(
         arena, paths, options->libraries_only ? is_library_name : may_be_binary, options->threads);
-    struct scan scan = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct scan_options lending = *options;
+    lending.read.helpers = (struct helpers){parallel_threads(options->threads), parallel_for};
+    struct scan scan = {.options = &lending, .lock = PTHREAD_MUTEX_INITIALIZER};
     members results = {0};
     size_t large = 0;
     EACH (file, files) {

@@ -240,15 +240,18 @@ bool fatbins_read(struct reader *reader, struct extent span, const char *section
     return !reader->binary->error;
 }
 
-bool fatbins_search(struct reader *reader, struct extent span, const char *section)
+bool fatbins_search(struct reader *reader, uint64_t *at, uint64_t stop, uint64_t end,
+                    const char *section)
 {
     struct fatbin_walk walk = walk_of(reader);
-    uint64_t at = span.at, end = span.at + span.size;
-    while (!reader->binary->error && seek_magic(reader, &at, end) && at < end) {
-        uint64_t start = at;
+    uint64_t magics_end = end - stop < MAGIC_SIZE ? end : stop + MAGIC_SIZE - 1;
+    while (!reader->binary->error && *at < stop && seek_magic(reader, at, magics_end)) {
+        uint64_t start = *at;
+        if (start >= stop)
+            *at = stop;
         /* Programs that handle fatbins hold the magic number too. */
-        if (read_container(&walk, &at, end) || !walk.images.len)
-            at = start + MAGIC_SIZE;
+        else if (read_container(&walk, at, end) || !walk.images.len)
+            *at = start + MAGIC_SIZE;
         else
             keep(&walk, start, section, ROLE_EMBEDDED);
     }

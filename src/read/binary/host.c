@@ -84,7 +84,7 @@ bool host_sections_read(struct reader *reader, host_sections sections)
             !read_wrappers(reader, sections, section->span, first))
             return false;
         if (section->holds == HOLDS_DATA && search &&
-            !fatbins_search(reader, section->span, section->name))
+            !embedded_read(reader, section->span, section->name))
             return false;
     }
     return true;

@@ -12,7 +12,6 @@
 
 enum {
     READ_WHOLE_UP_TO = 2 << 20, /* bytes of GPU code: every image of such a file is verified */
-    READ_AHEAD_UP_TO = 16 << 20,
     LARGEST_SAMPLE = 8 << 20,
     FIRST_DLL_WITH_MINOR = 40,
 };
@@ -261,12 +260,15 @@ void binary_read(struct binary *binary, const struct byte_source *bytes, struct 
 {
     uint64_t size = bytes->size;
     unsigned char window[WINDOW_SIZE];
-    struct reader reader = {
-        bytes, size, arena, binary, options->search_all, options->links_only, .window = window};
+    struct reader reader = {bytes,
+                            size,
+                            arena,
+                            binary,
+                            options->search_all,
+                            options->links_only,
+                            options->helpers,
+                            .window = window};
     binary->size = size;
-    /* Headers lie far apart: on a cold cache, read-ahead would fetch much of what is between. */
-    if (size > READ_AHEAD_UP_TO && bytes->expect_random)
-        bytes->expect_random(bytes);
     read_headers(&reader);
     if (options->symbols && !binary->error && binary->dynamic.machine &&
         binary->format <= FORMAT_LIBRARY)

@@ -5,6 +5,7 @@
 #include "facts/facts.h"
 #include "model/binary.h"
 #include "read/byte_source.h"
+#include "read/helpers.h"
 
 enum { SNIFFED = 1024 }; /* the bytes by which a file is recognised */
 
@@ -18,6 +19,7 @@ struct read_options {
      * above its `depth`. May be NULL; may be called on any thread. */
     void (*want)(struct binary *binary, void *context);
     void *context;
+    struct helpers helpers;
 };
 
 /* Fills `binary`, whose `path` and `named` are set. Leaves FORMAT_UNKNOWN with no error for a file

@@ -6,6 +6,7 @@
 
 #include "model/binary.h"
 #include "read/extent.h"
+#include "read/helpers.h"
 
 enum {
     WINDOW_SIZE = 128 * 1024,
@@ -19,6 +20,7 @@ struct reader {
     struct binary *binary;
     bool search_all; /* search every data section, even where no verdict depends on it */
     bool links_only;
+    struct helpers helpers;
     const char *member; /* of the static archive being read */
     unsigned char *window;
     uint64_t window_at;
@@ -41,8 +43,13 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "CUDA hosts are little
 bool is_fatbin(const unsigned char *start, size_t length);
 /* Reads a span that holds nothing but fatbins and padding. */
 bool fatbins_read(struct reader *reader, struct extent span, const char *section, enum role role);
-/* Finds the fatbins among other data. */
-bool fatbins_search(struct reader *reader, struct extent span, const char *section);
+/* Finds the fatbins among other data that start from `*at` and before `stop`, and lie before `end`.
+ * Leaves `*at` where a further search would go on. */
+bool fatbins_search(struct reader *reader, uint64_t *at, uint64_t stop, uint64_t end,
+                    const char *section);
+
+/* embedded.c: as fatbins_search on a whole section, of which a large one is shared out. */
+bool embedded_read(struct reader *reader, struct extent span, const char *section);
 
 /* payload.c */
 bool payload_read(struct reader *reader, struct image *image, enum depth depth);

@@ -79,13 +79,18 @@ static void load_units(struct unit_walk *walk)
     /* A few relocatable objects are one program; many are a library to link parts of. */
     bool one_link = counts[ROLE_LINKED] || counts[ROLE_RELOCATABLE] < MANY_UNITS;
     struct load linked = one_link ? relink(walk->setting, binary) : (struct load){0};
+    RESERVE(walk->scratch, walk->units, large ? counts[ROLE_UNIT] + 1 : binary->fatbins.len);
+    /* ask_for_embedded follows. */
+    struct setting unasking = *walk->setting;
+    unasking.asking = false;
     if (linked.fatbin && !counts[ROLE_LINKED])
         APPEND(walk->scratch, walk->units, linked);
     EACH (fatbin, binary->fatbins) {
         if (fatbin->role == ROLE_TRAILING || (fatbin->role == ROLE_RELOCATABLE && one_link) ||
             (fatbin->role == ROLE_EMBEDDED && (large || is_lto_only(fatbin))))
             continue;
-        struct load load = judge_fatbin(walk->setting, binary, fatbin);
+        struct load load =
+            judge_fatbin(fatbin->role == ROLE_EMBEDDED ? &unasking : walk->setting, binary, fatbin);
         if (fatbin->role == ROLE_LINKED && load.cause == CAUSE_NO_IMAGE && linked.fatbin) {
             load = linked;
             load.outcome = linked.outcome == OUTCOME_NATIVE ? OUTCOME_JIT : linked.outcome;
@@ -110,6 +115,7 @@ static loads with_kernels(const struct unit_walk *walk)
     EACH (unit, walk->units)
         native_kernels |= unit->outcome == OUTCOME_NATIVE && !may_be_empty(unit->fatbin);
     loads kept = {0};
+    RESERVE(walk->scratch, kept, walk->units.len);
     EACH (unit, walk->units) {
         bool matters = unit->outcome != OUTCOME_NATIVE || !native_kernels;
         const struct payload *payload = matters && may_be_empty(unit->fatbin)
@@ -250,6 +256,15 @@ static struct result fold(struct unit_walk *walk)
     return result;
 }
 
+/* Of the thousands of fatbins that a library may embed, only those that decide are worth reading.
+ */
+static void ask_for_embedded(const struct unit_walk *walk)
+{
+    EACH (unit, walk->units)
+        if (unit->fatbin->role == ROLE_EMBEDDED)
+            judge_fatbin(walk->setting, walk->binary, unit->fatbin);
+}
+
 static struct result judge_with(struct unit_walk *walk)
 {
     const struct setting *setting = walk->setting;
@@ -273,6 +288,8 @@ static struct result judge_with(struct unit_walk *walk)
         return result;
     load_units(walk);
     result = fold(walk);
+    if (setting->asking)
+        ask_for_embedded(walk);
     if (misfit && result.load.outcome == OUTCOME_JIT)
         result.load = load_because(misfit, NULL, NULL);
     if (setting->unconfirmed && result.load.outcome != OUTCOME_NONE)

@@ -18,7 +18,8 @@ static uint64_t generations(const struct fatbin *fatbin)
 
 static int breadth(const struct fatbin *fatbin)
 {
-    return __builtin_popcountll(generations(fatbin));
+    return fatbin->images.len == 1 ? fatbin->images.at->kind <= IMAGE_PTX
+                                   : __builtin_popcountll(generations(fatbin));
 }
 
 /* Its code is all for later generations, or for the special features of one GPU or family. One
