@@ -62,7 +62,8 @@ target_include_directories(cuvet_core PUBLIC src include)
 target_link_libraries(cuvet_core PUBLIC cuvet_dependencies)
 
 add_executable(cuvet ${cli_sources})
-target_link_libraries(cuvet PRIVATE cuvet_core)
+include(cmake/static-command.cmake)
+target_link_libraries(cuvet PRIVATE ${cuvet_static_libraries} cuvet_core)
 
 include(cmake/library.cmake)
 if(NOT CUVET_SANITIZE)

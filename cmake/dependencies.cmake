@@ -5,9 +5,11 @@ set(CUVET_BUNDLE "" CACHE PATH "Link the static libraries that scripts/dist-libr
 find_package(Threads REQUIRED)
 add_library(cuvet_dependencies INTERFACE)
 
+# zlib comes before libelf too, which has a crc32 of its own that must not be the one linked.
+set(cuvet_link_order archive squashfs z elf json-c pcre2-8 yaml nettle zstd lz4 lzma bz2 z)
+
 if(CUVET_BUNDLE)
-  # zlib comes before libelf too, which has a crc32 of its own that must not be the one linked.
-  foreach(name archive squashfs z elf json-c pcre2-8 yaml nettle zstd lz4 lzma bz2 z)
+  foreach(name IN LISTS cuvet_link_order)
     target_link_libraries(cuvet_dependencies INTERFACE ${CUVET_BUNDLE}/lib/lib${name}.a)
     list(APPEND cuvet_link_flags -l${name})
   endforeach()
