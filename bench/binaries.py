@@ -1,51 +1,20 @@
-"""Times `cuvet check` beside cuobjdump and bench/floor.c, and compares their entry counts."""
+"""Times `cuvet check` beside cuobjdump, bench/floor.c and an earlier cuvet, and compares its
+entry counts with cuobjdump's."""
 
 import argparse
 import json
-import os
 import re
 import shutil
-import statistics
-import subprocess
-import time
 from collections import Counter
 from pathlib import Path
 
-H100 = ["--gpu", "H100", "--driver", "580"]
+from measure import H100, Row, cold, finish, megabytes, output, seconds, warm
+
 # No SASS fits a GPU of a later major, so every unit's PTX has to be read.
 FUTURE = ["--gpu", "sm_130", "--driver", "13.5"]
-
-
-def seconds(command: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    return time.perf_counter() - start
-
-
-def warm(commands: list[list[str]], rounds: int) -> list[float]:
-    """Medians, with the commands taking turns so that they share any noise."""
-    times = [[seconds(command) for command in commands] for _ in range(rounds + 1)]
-    return [statistics.median(column) for column in zip(*times[1:], strict=True)]
-
-
-def cold(command: list[str], path: Path) -> float:
-    """With the file, or all under the folder, dropped from the page cache."""
-    for file in [path, *path.rglob("*")]:
-        if file.is_file():
-            fd = os.open(file, os.O_RDONLY)
-            os.posix_fadvise(fd, 0, 0, os.POSIX_FADV_DONTNEED)
-            os.close(fd)
-    return seconds(command)
-
-
-def megabytes(command: list[str]) -> float:
-    timed = ["/usr/bin/time", "-f", "%M", *command]
-    done = subprocess.run(timed, capture_output=True, text=True, check=False)
-    return int(done.stderr.split()[-1]) / 1024
-
-
-def output(*command: str | Path) -> str:
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+MOST_TIMES_FLOOR = {"libtorch_cuda.so": 1.5}
+MOST_TIMES_FLOOR_COLD = {"libcublasLt.so.13": 3}
+LEAST_TIMES_BASELINE = {"libcufft.so.12": 3}
 
 
 def compare_counts(cuvet: str, cuobjdump: str, path: Path) -> str:
@@ -60,31 +29,41 @@ def compare_counts(cuvet: str, cuobjdump: str, path: Path) -> str:
                 ".nv_fatbin", 0
             )
     return f"{theirs.total()} entries, " + (
-        "the same counts" if +ours == theirs else f"but cuvet has {+ours}"
+        "the same counts as cuobjdump" if +ours == theirs else f"but cuvet has {+ours}"
     )
 
 
-def show(what: str, taken: float, remark: str = "") -> None:
-    print(f"  {what:<26}{taken * 1000:>10.1f} ms  {remark}", flush=True)
-
-
-def library(build: Path, cuobjdump: str | None, path: Path) -> None:
-    check = [str(build / "cuvet"), "check", str(path)]
-    floor = [str(build / "floor"), str(path)]
-    print(f"{path.name}, {path.stat().st_size / 1e6:.0f} MB")
-    peer = warm([[cuobjdump, "-lelf", "-lptx", str(path)]], 3)[0] if cuobjdump else 0
-    native, jit, least = warm([check + H100, check + FUTURE, floor], 21)
-    if cuobjdump:
-        show("cuobjdump -lelf -lptx", peer, compare_counts(check[0], cuobjdump, path))
-    show("floor", least)
-    for what, taken, flags in (("check, H100", native, H100), ("check, PTX read", jit, FUTURE)):
-        against = f"{peer / taken:.0f} x as fast as cuobjdump, " if peer else ""
-        show(
-            what, taken, f"{against}{taken / least:.1f} x floor, {megabytes(check + flags):.1f} MB"
+def library(build: Path, cuobjdump: str | None, baseline: str | None, path: Path) -> int:
+    cuvet, name = str(build / "cuvet"), path.name
+    check, floor = [cuvet, "check", str(path)], [str(build / "floor"), str(path)]
+    counts = f": {compare_counts(cuvet, cuobjdump, path)}" if cuobjdump else ""
+    print(f"{name}, {path.stat().st_size / 1e6:.0f} MB{counts}", flush=True)
+    # Counting has warmed the cache for it.
+    peers = [seconds([cuobjdump, "-lelf", "-lptx", str(path)])] if cuobjdump else []
+    earlier = [[baseline, "check", str(path), *H100]] if baseline else []
+    native, jit, least, *before = warm([check + H100, check + FUTURE, floor, *earlier], 21)
+    rows = [Row("cuobjdump -lelf -lptx", peer, peer / native, "times check") for peer in peers]
+    rows += [
+        Row(
+            "the baseline",
+            taken,
+            taken / native,
+            "times check",
+            least=LEAST_TIMES_BASELINE.get(name),
         )
-    least, native = cold(floor, path), cold(check + H100, path)
-    show("floor, cold cache", least)
-    show("check, cold cache", native, f"{native / least:.1f} x floor")
+        for taken in before
+    ]
+    rows += [
+        Row("floor", least, 1, ""),
+        Row("check, H100", native, native / least, "times the floor", MOST_TIMES_FLOOR.get(name)),
+        Row("check, PTX read", jit, jit / least, "times the floor"),
+        Row("check, peak memory", None, megabytes(check + H100), "MB"),
+    ]
+    least, native = cold([floor, check + H100], path, 3)
+    most = MOST_TIMES_FLOOR_COLD.get(name)
+    return finish(
+        [*rows, Row("check, cold cache", native, native / least, "times the floor", most)]
+    )
 
 
 def folder(build: Path, path: Path) -> None:
@@ -95,23 +74,30 @@ def folder(build: Path, path: Path) -> None:
     ]
     print(f"{path.name}: {len(sizes)} files, {sum(sizes) / 1e9:.1f} GB")
     taken, listing = warm([check, find], 5)
-    show("find -type f -size +0", listing)
-    show("check, H100", taken, f"{taken / listing:.1f} x find, {megabytes(check):.1f} MB")
-    show("check, cold cache", cold(check, path))
+    memory, (first,) = megabytes(check), cold([check], path, 1)
+    finish(
+        [
+            Row("check, H100", taken, taken / listing, "times find -type f -size +0"),
+            Row("check, peak memory", None, memory, "MB"),
+            Row("check, cold cache", first, first / taken, "times warm"),
+        ]
+    )
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--baseline", help="an earlier cuvet")
     parser.add_argument("--library", type=Path, action="append", default=[])
     parser.add_argument("--folder", type=Path, action="append", default=[])
     parser.add_argument("--cuobjdump", default=shutil.which("cuobjdump"))
     args = parser.parse_args()
-    for path in args.library:
-        library(args.build.resolve(), args.cuobjdump, path)
+    build = args.build.resolve()
+    missed = [library(build, args.cuobjdump, args.baseline, path) for path in args.library]
     for path in args.folder:
-        folder(args.build.resolve(), path)
+        folder(build, path)
+    return max(missed, default=0)
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

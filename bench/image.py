@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from binaries import H100, megabytes, output
+from measure import H100, megabytes, output
 
 MOST_MEGABYTES = 100
 MACHINES = [H100, ["--gpu", "V100", "--driver", "580"], ["--gpu", "A100", "--driver", "535"]]

@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import tempfile
 
-from binaries import megabytes, warm
+from measure import megabytes, warm
 
 LEAST_RATIO, MOST_MEGABYTES = 5, 50
 MACHINE = ["--gpu", "H100", "--driver", "595", "--python-version", "3.12", "--glibc", "2.35"]

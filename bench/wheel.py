@@ -9,9 +9,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from binaries import H100, megabytes, output, warm
+from measure import H100, Row, finish, megabytes, output, warm
 
-MOST_MEGABYTES = 128
+MOST_OF_UNZIP, MOST_MEGABYTES = 0.3, 128
 
 
 def result(cuvet: str, path: Path, top: str) -> object:
@@ -30,13 +30,15 @@ def measure(cuvet: str, wheel: Path, rounds: int) -> bool:
     commands = [["unzip", "-tq", str(wheel)], check, ["env", "CUVET_THREADS=1", *check]]
     unzip, every_core, one_thread = warm(commands, rounds)
     memory, same = megabytes(check), agrees(cuvet, wheel)
-    print(f"{wheel.name}, {wheel.stat().st_size / 1e6:.0f} MB")
-    print(f"  unzip -tq          {unzip:6.2f} s")
-    print(f"  cuvet              {every_core:6.2f} s  {every_core / unzip:.2f} of unzip's time")
-    print(f"  cuvet, one thread  {one_thread:6.2f} s  {one_thread / unzip:.2f} of unzip's time")
-    print(f"  peak memory        {memory:6.0f} MB")
-    print(f"  unpacked           {'the same result' if same else 'A DIFFERENT RESULT'}")
-    return same and every_core < unzip and memory <= MOST_MEGABYTES
+    alike = "the same result" if same else "A DIFFERENT RESULT"
+    print(f"{wheel.name}, {wheel.stat().st_size / 1e6:.0f} MB: {alike} unpacked")
+    rows = [
+        Row("unzip -tq", unzip, 1, ""),
+        Row("check", every_core, every_core / unzip, "of unzip's time", MOST_OF_UNZIP),
+        Row("check, one thread", one_thread, one_thread / unzip, "of unzip's time"),
+        Row("check, peak memory", None, memory, "MB", MOST_MEGABYTES),
+    ]
+    return not finish(rows) and same
 
 
 def main() -> int:
