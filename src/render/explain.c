@@ -1,32 +1,20 @@
 #include "render/explain.h"
 
-#include "render/plans.h"
 #include <string.h>
 
-static const char nothing_known[] = "Nothing in this text is a CUDA problem that cuvet recognises.";
+#include "model/log_facts.h"
+#include "render/plans.h"
 
-static const struct {
-    const char *clue, *member, *title;
-    bool is_release;
-} shown[] = {
-    {"nvcc", "nvcc", "nvcc", true},
-    {"toolkit", "toolkit", "CUDA", true},
-    {"torch", "torch", "PyTorch"},
-    {"built", "built_with", "built with CUDA", true},
-    {"runtime", "runtime", "CUDA runtime", true},
-    {"gcc", "gcc", "GCC"},
-    {"clang", "clang", "Clang"},
-    {"msvc", "msvc", "MSVC"},
-    {"studio", "visual_studio", "Visual Studio"},
-    {"glibc", "glibc", "glibc"},
-};
+static const char nothing_known[] = "Nothing in this text is a CUDA problem that cuvet recognises.";
 
 /* NULL if the log does not state it. */
 static const char *shown_value(struct arena *arena, const struct log *pasted, size_t index)
 {
-    const char *name = shown[index].clue;
-    int cuda = shown[index].is_release ? clue_cuda(pasted->clues, name) : 0;
-    struct version version = version_scan(clue_value(pasted->clues, name));
+    const char *name = log_facts[index].clue;
+    int cuda = log_facts[index].is_release ? clue_cuda(pasted->clues, name) : 0;
+    const struct listed_package *listed = same(name, "torch") ? log_package(pasted, name) : NULL;
+    struct version version =
+        version_scan(listed && listed->version ? listed->version : clue_value(pasted->clues, name));
     if (cuda && same(name, "toolkit") && cuda == clue_cuda(pasted->clues, "nvcc"))
         return NULL;
     if (cuda && version.count < 2)
@@ -43,10 +31,10 @@ static const char *facts_line(const struct report *report, const struct log *pas
         APPEND(arena, parts, gpu_title(arena, *gpu));
     if (report->world->machine->driver.cuda)
         APPEND(arena, parts, driver_title(arena, report->world->machine));
-    for (size_t i = 0; i < COUNT_OF(shown); i++)
+    for (size_t i = 0; log_facts[i].clue; i++)
         if (shown_value(arena, pasted, i))
             APPEND(arena, parts,
-                   arena_printf(arena, "%s %s", shown[i].title, shown_value(arena, pasted, i)));
+                   arena_printf(arena, "%s %s", log_facts[i].title, shown_value(arena, pasted, i)));
     return join(arena, parts, ", ");
 }
 
@@ -176,9 +164,13 @@ json_object *json_explain(const struct report *report, const struct log *pasted)
 {
     json_object *object = json_report(report), *log = json_put_object(object, "log");
     json_object *versions = json_put_object(log, "versions");
-    for (size_t i = 0; i < COUNT_OF(shown); i++)
+    for (size_t i = 0; log_facts[i].clue; i++)
         if (shown_value(report->arena, pasted, i))
-            json_put_text(versions, shown[i].member, shown_value(report->arena, pasted, i));
+            json_put_text(versions, log_facts[i].member, shown_value(report->arena, pasted, i));
+    static const char *const systems[] = {
+        [OS_LINUX] = "linux", [OS_WSL] = "wsl", [OS_WINDOWS] = "windows"};
+    json_put_text(log, "os", systems[report->world->machine->host.os]);
+    json_put_text(log, "python", pasted->python.count ? pasted->python.text : NULL);
     json_object *symptoms = json_put_array(log, "symptoms");
     EACH (symptom, pasted->symptoms)
         if (!row_is(symptom->row, "symptom", "failure"))

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "model/log_facts.h"
 #include "read/archive/stream.h"
 #include "read/log/software.h"
 #include "solve/diagnose.h"
@@ -82,7 +83,7 @@ static const char *bare_word(struct arena *arena, const char *text)
 }
 
 struct report *explain_text(struct world *world, struct machine *machine, struct arena *arena,
-                            const char *text, const struct log **log)
+                            const char *text, clues corrections, const struct log **log)
 {
     const struct facts *facts = world->facts;
     size_t length = strlen(text);
@@ -108,5 +109,6 @@ struct report *explain_text(struct world *world, struct machine *machine, struct
         log_feed(reader, text, length);
         *log = log_close(reader);
     }
+    *log = log_corrected(arena, *log, corrections, machine->python);
     return explain_log(world, machine, arena, *log);
 }

@@ -6,11 +6,13 @@
 #include "api/gather/environment.h"
 #include "api/gather/log.h"
 #include "api/request_machine.h"
+#include "model/log_facts.h"
 #include "render/explain.h"
 #include "solve/user_rows.h"
 
 struct explained {
     const struct log *log;
+    clues corrections;
     const char *word; /* what may be a misspelt code or name, or NULL */
 };
 
@@ -46,9 +48,9 @@ static void explain_input(cuvet_request *request, struct explained *explained)
     const char *given = request_value(request, "text");
     if (given || (!request->log && !names_file(words.at[0]))) {
         explained->word = !given && words.len == 1 ? words.at[0] : NULL;
-        request->report =
-            explain_text(&request->world, &request->judged, request->arena,
-                         given ? given : join(request->arena, words, " "), &explained->log);
+        request->report = explain_text(&request->world, &request->judged, request->arena,
+                                       given ? given : join(request->arena, words, " "),
+                                       explained->corrections, &explained->log);
         return;
     }
     if (request->log)
@@ -56,7 +58,8 @@ static void explain_input(cuvet_request *request, struct explained *explained)
     EACH (path, words)
         feed_file(request, *path);
     finding_list unread = request->report->findings;
-    explained->log = request_take_log(request);
+    explained->log = log_corrected(request->arena, request_take_log(request),
+                                   explained->corrections, request->judged.python);
     request->report =
         explain_log(&request->world, &request->judged, request->arena, explained->log);
     EACH (finding, unread)
@@ -100,6 +103,12 @@ static cuvet_status ask(cuvet_request *request)
                       : format && *format == 'm' ? OUTPUT_MARKDOWN
                                                  : OUTPUT_TEXT;
     struct explained *explained = RESULT_NEW(request, struct explained);
+    strings facts = request_values(request, "fact");
+    EACH (fact, facts) {
+        const char *error = add_correction(request->arena, &explained->corrections, *fact);
+        if (error)
+            return request_refuse(request, "%s", error);
+    }
     explain_input(request, explained);
     /* Bad input is an answer of its own, not one that could not be told. */
     request->report->undecided &= !report_find(request->report, "bad-input");
@@ -161,6 +170,7 @@ const struct question_handler question_explain = {
     .options =
         (const struct cuvet_option[]){
             {"format", "FORMAT", "text, markdown (a reply to post) or json"},
+            {"fact", "NAME=VERSION", "correct what the text says of nvcc, torch, gcc and the like"},
             {"here", NULL, "the log is from this machine: add its facts"},
             {"python", "PATH", "as --here, with this interpreter or environment"},
             {0}},
