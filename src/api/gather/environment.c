@@ -210,8 +210,9 @@ void gather_files_in_environment(struct world *world, struct machine *machine, s
                                  struct python *python, const struct file_options *options,
                                  machine_list machines)
 {
-    struct scan_options scan = {reading_for(arena, world->facts, machines),
-                                .threads = options->threads, .progress = options->progress};
+    struct scan_options scan = {
+        reading_for(arena, world->facts, machines_to_read_for(arena, options, machines)),
+        .threads = options->threads, .progress = options->progress};
     struct inventory inventory = {0};
     inventory_read(&inventory, arena, options->paths, &scan);
     strings folders = python_library_folders(python, arena), outside = {0};

@@ -32,6 +32,17 @@ struct read_options reading_for(struct arena *arena, const struct facts *facts,
                                  .context = arena_copy(arena, &all, sizeof all)};
 }
 
+machine_list machines_to_read_for(struct arena *arena, const struct file_options *options,
+                                  machine_list machines)
+{
+    machine_list all = {0};
+    EACH (machine, machines)
+        APPEND(arena, all, *machine);
+    EACH (machine, options->also_for)
+        APPEND(arena, all, *machine);
+    return all;
+}
+
 static void want_for_any_gpu(struct binary *binary, void *facts)
 {
     struct arena scratch = {0};
@@ -88,7 +99,8 @@ static bool is_one_sound_file(const struct world *world, struct arena *arena, ma
 void gather_files(struct world *world, struct arena *arena, const struct file_options *options,
                   machine_list machines)
 {
-    struct read_options read = reading_for(arena, world->facts, machines);
+    struct read_options read =
+        reading_for(arena, world->facts, machines_to_read_for(arena, options, machines));
     struct inventory inventory = read_paths(arena, options, read);
     if (machines.len == 1 && machines.at[0] == world->machine &&
         world->machine->origin == ORIGIN_PROBED) {
@@ -99,7 +111,7 @@ void gather_files(struct world *world, struct arena *arena, const struct file_op
     gather_images(world, arena, &inventory);
     add_inventory(world, arena, &inventory);
     add_named_wheels(world, arena, &inventory, options->paths, machines);
-    if (!is_one_sound_file(world, arena, machines))
+    if (options->also_for.len || !is_one_sound_file(world, arena, machines))
         find_packages(world, arena);
     add_pinned_torch(world, arena, options->paths);
 }

@@ -11,6 +11,7 @@ struct file_options {
     strings paths;
     int threads;
     struct progress progress;
+    machine_list also_for; /* read what the verdicts on these need, too */
 };
 
 /* Reads as much of each file as the verdicts on `machines` need. Where the world's own machine is
@@ -28,5 +29,8 @@ void add_inventory(struct world *world, struct arena *arena, const struct invent
 /* For reading on behalf of these machines. */
 struct read_options reading_for(struct arena *arena, const struct facts *facts,
                                 machine_list machines);
+/* Those, and the options' `also_for`. */
+machine_list machines_to_read_for(struct arena *arena, const struct file_options *options,
+                                  machine_list machines);
 
 #endif

@@ -7,9 +7,11 @@
 #include "api/request_promise.h"
 #include "os/linux/verify.h"
 #include "os/linux/walk.h"
+#include "query/grid.h"
 #include "query/overview.h"
 #include "query/survey.h"
 #include "query/verify.h"
+#include "render/grid.h"
 #include "render/installations.h"
 #include "render/packages.h"
 #include "rules/rules.h"
@@ -19,6 +21,7 @@ struct checked {
     struct survey survey;
     bool as_survey; /* a gate or a fleet */
     struct verification counts;
+    grid_list grids;
 };
 
 /* Gives NULL, or why the process cannot be read. */
@@ -58,10 +61,10 @@ static cuvet_status ask_live(cuvet_request *request, struct checked *checked)
 {
     const char *pid = request_value(request, "pid");
     if (request->format > OUTPUT_JSON || request_has(request, "promise") ||
-        request_has(request, "require"))
+        request_has(request, "require") || request_has(request, "grid"))
         return request_refuse(request,
-                              "--pid and --verify print text or JSON, and take no --promise or "
-                              "--require");
+                              "--pid and --verify print text or JSON, and take no --promise, "
+                              "--require or --grid");
     if (request_describes_machine(request))
         return request_refuse(
             request, "--pid and --verify are about this machine, so no other can be described");
@@ -134,6 +137,11 @@ static cuvet_status ask(cuvet_request *request)
     checked->as_survey = request_is_gate(request) || survey->fleet;
     demands->ignored = request_values(request, "ignore");
     struct file_options options = request_files(request);
+    bool grid = request_has(request, "grid");
+    if (grid && (survey->fleet || request->format > OUTPUT_JSON))
+        return request_refuse(request, "--grid prints text or JSON, and takes no fleet");
+    if (grid)
+        options.also_for = grid_machines(request->arena, request->facts, &request->judged);
     struct python *python = environment_among(request->arena, &options.paths);
     survey->paths = options.paths;
     survey_plan(survey, request->arena, request->facts, &request->judged);
@@ -150,6 +158,8 @@ static cuvet_status ask(cuvet_request *request)
     request->report = survey->report;
     if (!checked->as_survey && !request->report->gpus.len)
         add_reaches(request->report);
+    if (grid && (request->report->files.len || request->world.installations.len))
+        APPEND(request->arena, checked->grids, grid_of_world(request->arena, &request->world));
     return request_status(request);
 }
 
@@ -176,6 +186,7 @@ static void text(cuvet_request *request, struct page *page)
         text_check(page, request->report, request_has(request, "all"));
     if (request_has(request, "verify"))
         text_verified(request, page, checked->counts);
+    text_grids(page, request->report, checked->grids, NULL);
 }
 
 static json_object *json(cuvet_request *request)
@@ -189,6 +200,8 @@ static json_object *json(cuvet_request *request)
         json_put_int(verify, "disagreed", (int64_t)checked->counts.disagreed);
         json_put_int(verify, "skipped", (int64_t)checked->counts.skipped);
     }
+    if (request_has(request, "grid"))
+        json_grids(object, request->report, checked->grids, NULL);
     return object;
 }
 
@@ -220,6 +233,7 @@ const struct question_handler question_check = {
     .options =
         (const struct cuvet_option[]){
             {"all", NULL, "list every file, not only those in trouble"},
+            {"grid", NULL, "also show on which GPUs and drivers it works"},
             PROMISE_OPTION,
             {"require", "native", "fail on code that would need JIT compilation"},
             IGNORE_OPTION,

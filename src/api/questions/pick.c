@@ -7,7 +7,9 @@
 #include "api/request_machine.h"
 #include "api/request_promise.h"
 #include "os/linux/files.h"
+#include "query/grid.h"
 #include "query/survey.h"
+#include "render/grid.h"
 #include "render/pick.h"
 #include "render/text.h"
 #include "solve/pick/pick.h"
@@ -28,6 +30,7 @@ struct pick_result {
     const struct pick_format *format;
     const struct pick *pick;
     const char *title;
+    grid_list grids;
 };
 
 static bool is_file_format(const struct pick_result *result)
@@ -190,6 +193,9 @@ static cuvet_status ask(cuvet_request *request)
     if (!survey.fleet && !machine->gpus.len && !machine->driver.cuda)
         return request_refuse(request, "this machine has no NVIDIA GPU; describe the one that is "
                                        "meant, as in: --gpu \"RTX 4090\" --driver 550");
+    bool grid = request_has(request, "grid");
+    if (grid && (survey.fleet || is_file_format(result)))
+        return request_refuse(request, "--grid prints text or JSON, and takes no fleet");
     survey_plan(&survey, request->arena, request->facts, machine);
     if (!survey.machines.len)
         return request_refuse(request, "--machine gives no node with a GPU");
@@ -203,6 +209,8 @@ static cuvet_status ask(cuvet_request *request)
     bool in_image = result->format->write == dockerfile_of_pick;
     result->pick = pick_builds(request->arena, worlds_of(request, &survey, in_image), &wanted);
     request->report = result->pick->report;
+    if (grid)
+        result->grids = grids_of_pick(request->arena, result->pick, wanted.requirements);
     if (survey.fleet)
         name_bad_lines(request->report, survey.fleet);
     EACH (picked, result->pick->picked)
@@ -217,6 +225,7 @@ static void text(cuvet_request *request, struct page *page)
     const struct pick_result *result = request->result;
     if (!is_file_format(result) || result->pick->works)
         result->format->write(page, result->pick, result->title);
+    text_grids(page, request->report, result->grids, &result->pick->platform);
 }
 
 static void remarks(cuvet_request *request, struct page *page)
@@ -234,7 +243,11 @@ static void remarks(cuvet_request *request, struct page *page)
 
 static json_object *json(cuvet_request *request)
 {
-    return json_pick(((const struct pick_result *)request->result)->pick);
+    const struct pick_result *result = request->result;
+    json_object *object = json_pick(result->pick);
+    if (request_has(request, "grid"))
+        json_grids(object, request->report, result->grids, &result->pick->platform);
+    return object;
 }
 
 const struct question_handler question_pick = {
@@ -260,6 +273,7 @@ const struct question_handler question_pick = {
             {"python", "PATH", "an interpreter or environment, instead of the active one"},
             {"fresh", NULL, "choose as for an empty environment"},
             {"installer", "NAME", "pip, uv, uv-project, poetry or conda"},
+            {"grid", NULL, "also show where each build works, and which releases fit"},
             {"promise", "FILE", "the GPUs and driver that must be supported"},
             {"format", "FORMAT", "text, json, requirements, constraints, pyproject or dockerfile"},
             {0}},

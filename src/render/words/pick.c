@@ -74,22 +74,27 @@ static const char *predicate(struct arena *arena, const struct world *world,
     }
 }
 
+const char *word_obstacle(struct arena *arena, const struct world *world,
+                          const struct python_platform *platform, const struct obstacle *obstacle,
+                          bool one)
+{
+    if (!obstacle->via)
+        return predicate(arena, world, platform, obstacle, one);
+    return arena_printf(arena, "take%s a release of %s that %s", one ? "s" : "", obstacle->via,
+                        predicate(arena, world, platform, obstacle, true));
+}
+
 const char *word_passed_over(struct arena *arena, const struct world *world,
                              const struct python_platform *platform,
                              const struct passed_over *passed)
 {
-    const struct obstacle *obstacle = &passed->obstacle;
     bool one = same(passed->oldest, passed->newest);
     const char *releases = one ? passed->oldest
                            : passed->to_the_end
                                ? arena_printf(arena, "%s and later", passed->oldest)
                                : arena_printf(arena, "%s to %s", passed->oldest, passed->newest);
-    if (!obstacle->via)
-        return arena_printf(arena, "%s %s %s", passed->name, releases,
-                            predicate(arena, world, platform, obstacle, one));
-    return arena_printf(arena, "%s %s take%s a release of %s that %s", passed->name, releases,
-                        one ? "s" : "", obstacle->via,
-                        predicate(arena, world, platform, obstacle, true));
+    return arena_printf(arena, "%s %s %s", passed->name, releases,
+                        word_obstacle(arena, world, platform, &passed->obstacle, one));
 }
 
 void word_nothing_fits(const struct words *words)

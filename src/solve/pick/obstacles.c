@@ -142,8 +142,14 @@ static struct obstacle build_obstacle(const struct obstacle_search *search,
     return obstacle;
 }
 
-/* How far a build got, before its obstacle. */
-static int progress_of(struct obstacle obstacle)
+struct obstacle obstacle_alone(struct picking *picking, const struct build *build, strings extras,
+                               const struct terms *terms)
+{
+    struct attempt attempt = {*terms};
+    return build_obstacle(&(struct obstacle_search){picking, &attempt}, build, extras, DEEPEST);
+}
+
+int obstacle_progress(struct obstacle obstacle)
 {
     static const enum obstacle_kind order[] = {
         OBSTACLE_PLATFORM, OBSTACLE_SOURCE_ONLY, OBSTACLE_PYTHON, OBSTACLE_GLIBC,
@@ -167,7 +173,7 @@ static struct obstacle release_obstacle(const struct obstacle_search *search, bu
             (search->attempt->terms.pypi_only && !build_is_on_pypi(build)))
             continue;
         struct obstacle obstacle = build_obstacle(search, build, extras, depth);
-        if (progress_of(obstacle) > progress_of(best) ||
+        if (obstacle_progress(obstacle) > obstacle_progress(best) ||
             (obstacle.kind == OBSTACLE_DRIVER && best.kind == OBSTACLE_DRIVER &&
              obstacle.cuda < best.cuda))
             best = obstacle;

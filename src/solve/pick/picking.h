@@ -62,6 +62,11 @@ bool best_attempt(struct picking *picking, requirements asked, const struct term
 /* What its own code has against the machines. */
 struct obstacle own_obstacle(struct picking *picking, const struct build *build,
                              const struct terms *terms);
+/* The same for all that it needs, were it the only thing asked for. */
+struct obstacle obstacle_alone(struct picking *picking, const struct build *build, strings extras,
+                               const struct terms *terms);
+/* How far a build got before it; the more, the further. */
+int obstacle_progress(struct obstacle obstacle);
 struct obstacle obstacle_of_finding(const struct finding *finding);
 /* The releases that `wanted` admits and that are later than `chosen`, which may be NULL. `company`
  * is what they would have to go with. */
