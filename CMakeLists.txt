@@ -11,7 +11,9 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT EMSCRIPTEN)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 CUVET_VERSION="${PROJECT_VERSION}")
@@ -36,7 +38,11 @@ if(CUVET_FUZZ)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
-include(cmake/dependencies.cmake)
+if(EMSCRIPTEN)
+  include(web/libraries.cmake)
+else()
+  include(cmake/dependencies.cmake)
+endif()
 
 file(GLOB tables CONFIGURE_DEPENDS data/*.tsv)
 add_custom_command(
@@ -55,7 +61,12 @@ endforeach()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM core_sources ${cli_sources})
+file(GLOB web_sources CONFIGURE_DEPENDS src/os/web/*.c)
+list(REMOVE_ITEM core_sources ${cli_sources} ${web_sources})
+if(EMSCRIPTEN)
+  include(web/page.cmake)
+  return()
+endif()
 
 add_library(cuvet_core OBJECT ${core_sources} embedded.c catalogue.c apis.c)
 target_include_directories(cuvet_core PUBLIC src include)
@@ -64,6 +75,10 @@ target_link_libraries(cuvet_core PUBLIC cuvet_dependencies)
 add_executable(cuvet ${cli_sources})
 include(cmake/static-command.cmake)
 target_link_libraries(cuvet PRIVATE ${cuvet_static_libraries} cuvet_core)
+
+# Only so that the linter has their commands.
+add_library(cuvet_web OBJECT EXCLUDE_FROM_ALL ${web_sources})
+target_link_libraries(cuvet_web PRIVATE cuvet_core)
 
 include(cmake/library.cmake)
 if(NOT CUVET_SANITIZE)

@@ -3,7 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: all run test lint format bench install dist clean
+.PHONY: all run test web test-web lint format bench install dist clean
 
 all:
 	@scripts/setup build
@@ -23,6 +23,16 @@ test:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DCUVET_TESTS=ON $(CMAKE_FLAGS)"
 	@scripts/test $(BUILD)
+
+web:
+	@scripts/setup web
+	@scripts/web $(BUILD)-web
+	@echo "The page is in $(BUILD)-web/site. To see it: python3 -m http.server -d $(BUILD)-web/site"
+
+test-web: all web
+	@scripts/setup test-web
+	@CUVET_BUILD=$(BUILD) CUVET_SITE=$(BUILD)-web/site /usr/bin/python3 -m pytest -q -rs \
+		-p no:cacheprovider tests/test_page.py
 
 lint format:
 	@scripts/setup lint

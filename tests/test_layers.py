@@ -119,7 +119,10 @@ def symbols():
     """For each source, what it defines and what it calls."""
     if EMULATOR:
         pytest.skip("needs this processor's nm")
-    paths = [f"src/{path}" for path in CODE if path.endswith(".c") and folder(path) != "cli"]
+    elsewhere = ("cli/", "os/web/")
+    paths = [
+        f"src/{path}" for path in CODE if path.endswith(".c") and not path.startswith(elsewhere)
+    ]
     listing = subprocess.check_output(
         [
             "nm",
