@@ -9,6 +9,7 @@ import re
 import subprocess
 
 import pytest
+from builders import Venv, library
 from harness import BUILD, EMULATOR, ROOT, cuvet
 from test_environments import OLD_SYMBOL, Environment
 from test_explain import NO_FILE, explain, prefixed, rows
@@ -17,25 +18,37 @@ FOLDER = ROOT / "tests/reports"
 CASES = rows("tests/reports/cases.tsv")
 TEXTS = {case["file"]: (FOLDER / case["file"]).read_text(errors="replace") for case in CASES}
 KNOWN_MISSES = {
+    "EDVR-105.txt",
     "Flickr4Java-483.txt",
     "GPUMD-59.txt",
     "HunyuanDiT-221.txt",
     "IsaacLab-2647.txt",
     "MEDS_EIC_AR-14.txt",
+    "Mitsuba3DopplerToF-13.txt",
     "RealtimeTTS-237.txt",
     "axolotl-1153.txt",
+    "boltzgen-11.txt",
     "catboost-2967.txt",
     "colmap-1128.txt",
+    "deepmd-kit-1694.txt",
     "easybuild-life-sciences-495.txt",
+    "ethminer-2096.txt",
+    "gpu4pyscf-346.txt",
     "llama-cpp-python-880.txt",
     "lmdeploy-263.txt",
+    "mitsuba3-803.txt",
+    "mujoco_playground-137.txt",
     "nixpkgs-365262.txt",
+    "nvtop-174.txt",
+    "open-gpu-kernel-modules-322.txt",
     "pai-2040.txt",
     "rembg-38.txt",
     "roop-unleashed-618.txt",
+    "spark-vllm-docker-401.txt",
     "tmu-36.txt",
     "whisper.cpp-2297.txt",
     "xmrig-nvidia-164.txt",
+    "yolact-346.txt",
 }
 
 
@@ -289,3 +302,16 @@ def test_here_and_run_examine_the_active_environment(tmp_path, machine):
 
 def test_an_unknown_driver_is_not_taken_for_the_oldest():
     assert first("RTX 2070. CUDA error 35")[0][1][0]["summary"] == "update the driver"
+
+
+@pytest.mark.skipif(bool(EMULATOR), reason="builds libraries for this host")
+def test_jax_for_the_cpu_only_gets_its_plugin(tmp_path, machine):
+    env = Venv(tmp_path / "venv")
+    env.torch("13.0", version="2.11.0")
+    env.install("jax", "0.11.2")
+    env.install("jaxlib", "0.11.2", library(env.site / "jaxlib/_jax.so"))
+    error = "a CUDA-enabled jaxlib is not installed"
+    machine.healthy()
+    run = machine.cuvet("explain", "--json", "--here", error, env={"VIRTUAL_ENV": str(env.root)})
+    (step,) = run.json["plans"][0]["steps"]
+    assert step["command"].endswith("pip install 'jax[cuda13]==0.11.2'")

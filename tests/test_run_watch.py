@@ -170,3 +170,4 @@ def test_the_plan_fits_the_environment_that_fell_back(
     machine.healthy().env["VIRTUAL_ENV"] = venv.root
     code, remarks = watched(machine, "sh", "-c", f"{opener} {module}; echo '{JAX}' >&2")
     assert (code, "'jax[cuda13]==0.11.2'" in remarks) == (0, True)
+    assert "--force-reinstall" not in remarks

@@ -15,7 +15,7 @@ enum {
     LONGEST_PASTE = 64 << 10, /* a longer log went on past its noise, and nobody asks about that */
     SAID_TO_FAIL = 52,        /* a rule finds it in the toolchain of a build that failed */
     CONFIRMED = 25,           /* added to a message's cause that a rule finds too */
-    GIST_PERCENT = 45,        /* of a message's weight, above that of noise */
+    GIST_PERCENT = 38,        /* of a message's weight, above that of noise */
 };
 
 cause_list causes_of_symptom(const struct weighing *weighing)

@@ -103,7 +103,7 @@ static bool is_captured(const struct facts *facts, const char *table, const char
 bool is_condition(const struct facts *facts, const char *name)
 {
     return predicate_named(name) || is_derived_value(name) || starts_with(name, "has:") ||
-           starts_with(name, "line:") || has_word("owner file", name) ||
+           starts_with(name, "line:") || has_word("owner file advice", name) ||
            table_find(facts_table(facts, "clues"), "means", name) ||
            table_find(facts_table(facts, "symptoms"), "symptom", name) ||
            is_captured(facts, "clues", name) || is_captured(facts, "signatures", name);

@@ -6,6 +6,7 @@
 
 enum {
     FIRST_CAPTURE_LOADS = 12030, /* module-load-during-capture, in data/features.tsv */
+    TURING = 75,
     OLDEST_USUAL_GCC = 5,
     LAST_DOUBTFUL_GCC = 9,
 };
@@ -38,6 +39,20 @@ static enum tri gpu_beyond_built(const struct weighing *weighing)
 static enum tri gpu_beyond_toolkit(const struct weighing *weighing)
 {
     return predates(weighing, weighing->stated.toolkit, weighed_target(weighing));
+}
+
+/* By the release that the text mentions, where that of PyTorch is not known. Code for an earlier
+ * GPU of the same major runs, but the libraries of CUDA 9 fail on Turing. */
+static enum tri gpu_outside_runtime(const struct weighing *weighing)
+{
+    const struct gpu *gpu = hardest_gpu(weighing);
+    int cc = gpu ? gpu->product.cc : 0, runtime = weighing->stated.runtime;
+    const struct arch *arch = arch_of_cc(weighing->facts, cc == TURING ? cc : cc / 10 * 10);
+    if (!arch || !runtime || torch_cuda(weighing))
+        return MAYBE;
+    const struct arch *own = arch_of_cc(weighing->facts, cc);
+    return tri_of(cuda_major(runtime) < cuda_major(arch->first_toolkit) ||
+                  (own && own->last_toolkit && runtime > own->last_toolkit));
 }
 
 static enum tri gpu_retired(const struct weighing *weighing)
@@ -280,6 +295,7 @@ static const struct {
     {"gpu-dropped", gpu_dropped},
     {"gpu-known", gpu_known},
     {"gpu-new", gpu_new},
+    {"gpu-outside-runtime", gpu_outside_runtime},
     {"gpu-retired", gpu_retired},
     {"gpu-uncovered", gpu_uncovered},
     {"hidden", hidden},

@@ -305,7 +305,7 @@ bool find_values(const struct weighing *weighing, const char *text, clues *value
         if (!value)
             return false;
         /* A value that a terminal wrapped is still one word. */
-        if (!same(name, "api-replacement"))
+        if (!has_word("api-replacement advice", name))
             value = join(weighing->arena, split(weighing->arena, value, " \n'\"`"), "");
         APPEND(weighing->arena, *values, ((struct clue){name, value}));
     }

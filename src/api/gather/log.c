@@ -39,7 +39,8 @@ const char *feed_unpacked(struct log_reader *reader, struct arena *arena, int fd
 
 static bool gpu_software_in(const struct world *world)
 {
-    return world->binaries.len || environment_package(world->environment, "torch");
+    return world->binaries.len || environment_package(world->environment, "torch") ||
+           environment_package(world->environment, "jaxlib");
 }
 
 struct report *explain_log(struct world *world, struct machine *machine, struct arena *arena,

@@ -26,13 +26,14 @@ struct shape {
 typedef LIST(struct shape) shapes;
 
 /* "-find,-load", "!feature", "^gpu" or "+cuda={needs}". */
-static struct term term_of(const struct vocabulary *vocabulary, const char *text)
+static struct term term_of(struct arena *arena, const struct vocabulary *vocabulary,
+                           const char *text)
 {
     struct term term = {.scope = *text == '!'   ? TERM_ABSENT
                                  : *text == '^' ? TERM_IN_TEXT
                                                 : TERM_NEAR};
-    strings parts = split(vocabulary->arena, text + (term.scope != TERM_NEAR), "={}");
-    strings names = split(vocabulary->arena, parts.len ? parts.at[0] : NULL, ",");
+    strings parts = split(arena, text + (term.scope != TERM_NEAR), "={}");
+    strings names = split(arena, parts.len ? parts.at[0] : NULL, ",");
     term.capture = parts.len > 1 ? parts.at[1] : NULL;
     EACH (name, names) {
         notions notion = notion_named(vocabulary, *name + strspn(*name, "+-"));
@@ -49,8 +50,8 @@ static bool fits(const struct term *term, const struct sense *sense)
 }
 
 /* Those whose terms about the whole text hold. Such a term may name a clue in place of a notion. */
-static shapes shapes_for(const struct vocabulary *vocabulary, const struct facts *facts,
-                         const struct log *log, sentences all)
+static shapes shapes_for(struct arena *arena, const struct vocabulary *vocabulary,
+                         const struct facts *facts, const struct log *log, sentences all)
 {
     struct sense whole = {0};
     EACH (sentence, all)
@@ -61,18 +62,18 @@ static shapes shapes_for(const struct vocabulary *vocabulary, const struct facts
     shapes found = {0};
     EACH_ROW (row, facts, "shapes") {
         struct shape shape = {row};
-        strings words = split(vocabulary->arena, row_text(row, "shape"), " ");
+        strings words = split(arena, row_text(row, "shape"), " ");
         bool holds = true;
         EACH (word, words) {
-            struct term term = term_of(vocabulary, *word);
+            struct term term = term_of(arena, vocabulary, *word);
             if (term.scope == TERM_IN_TEXT)
                 holds &= term.affirmed || term.denied ? fits(&term, &whole)
                                                       : clue_value(log->clues, *word + 1) != NULL;
             else
-                APPEND(vocabulary->arena, shape.terms, term);
+                APPEND(arena, shape.terms, term);
         }
         if (holds && shape.terms.len)
-            APPEND(vocabulary->arena, found, shape);
+            APPEND(arena, found, shape);
     }
     return found;
 }
@@ -116,12 +117,12 @@ static bool is_known(const struct log *log, const struct symptom *gist)
 void gists_read(struct log *log, struct arena *arena, const struct facts *facts,
                 const struct block *block)
 {
-    const struct vocabulary *vocabulary = vocabulary_new(arena, facts);
+    const struct vocabulary *vocabulary = vocabulary_of(facts);
     bool is_log =
         block->length > LONGEST_REPORT || (block->lines_before && block->length > LOG_END);
     size_t from = is_log ? block->length - LOG_END : 0;
-    sentences all = sentences_of(vocabulary, block->text, from);
-    shapes known = shapes_for(vocabulary, facts, log, all);
+    sentences all = sentences_of(arena, vocabulary, block->text, from);
+    shapes known = shapes_for(arena, vocabulary, facts, log, all);
     EACH (sentence, all) {
         const struct shape *shape = known.at;
         const struct sense *first = NULL;

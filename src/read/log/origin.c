@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 enum { TRACEBACK_REACH = 3000, LINE_REACH = 400, MOST_CALLERS = 6, LONGEST_NAME = 80 };
+enum { LONGEST_ADVICE = 160 };
 enum { ON_ITS_LINE = 9, ABOVE_IT = 5 };
 
 static const char name_bytes[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
@@ -49,6 +50,36 @@ static void add_file(clues *found, struct arena *arena, const char *line)
                               ON_ITS_LINE}));
 }
 
+/* "Please rebuild with -DUSE_CUDA=ON", in or after a message. */
+static void add_advice(clues *found, struct arena *arena, const char *text)
+{
+    static const char *const openings[] = {"Please ", "please ", "Try ", "Consider ", ". ", ", "};
+    static const char verbs[] = "install installing reinstall reinstalling re-install recompile "
+                                "recompiling compile rebuild rebuilding set setting use using pass "
+                                "update updating upgrade upgrading downgrade enable disable";
+    for (const char *at = text; *at; at++)
+        for (size_t i = 0; i < COUNT_OF(openings); i++) {
+            if (!starts_with(at, openings[i]))
+                continue;
+            const char *start = at + strlen(openings[i]), *stop = strstr(start, ". ");
+            size_t length = strcspn(start, "\n");
+            length = stop && stop < start + length ? (size_t)(stop - start) : length;
+            struct label verb =
+                label_printf("%c%.*s", tolower((unsigned char)*start),
+                             (int)strcspn(start + (*start != 0), " "), start + (*start != 0));
+            if (length > LONGEST_ADVICE || length <= strlen(verb.text) ||
+                !has_word(verbs, verb.text))
+                continue;
+            start = isalpha((unsigned char)*at) ? at : start;
+            length += start == at ? strlen(openings[i]) : 0;
+            APPEND(arena, *found,
+                   ((struct clue){"advice",
+                                  arena_strndup(arena, start, length - (start[length - 1] == '.')),
+                                  ON_ITS_LINE}));
+            return;
+        }
+}
+
 void add_origins(clues *found, struct arena *arena, const struct block *block, size_t start,
                  size_t end)
 {
@@ -63,4 +94,5 @@ void add_origins(clues *found, struct arena *arena, const struct block *block, s
     line = line ? line + 1 : text;
     add_owners(found, arena, text, line);
     add_file(found, arena, line);
+    add_advice(found, arena, text + before);
 }

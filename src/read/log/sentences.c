@@ -20,6 +20,7 @@ struct token {
 };
 
 struct splitter {
+    struct arena *arena;
     const struct vocabulary *vocabulary;
     const char *text;
     struct token tokens[MOST_WORDS];
@@ -52,7 +53,7 @@ static const char *number_from(const struct splitter *splitter, size_t at)
 {
     for (size_t most = at + NUMBER_REACH; at < most && at < splitter->count; at++)
         if (isdigit((unsigned char)*splitter->tokens[at].text))
-            return arena_strdup(splitter->vocabulary->arena, splitter->tokens[at].text);
+            return arena_strdup(splitter->arena, splitter->tokens[at].text);
     return NULL;
 }
 
@@ -65,7 +66,7 @@ static void negate(struct sense *sense)
 
 static void end_sentence(struct splitter *splitter)
 {
-    struct arena *arena = splitter->vocabulary->arena;
+    struct arena *arena = splitter->arena;
     struct sentence sentence = {0};
     size_t negated = 0, place = 0, length, after_last = SIZE_MAX;
     unsigned last_roles = 0;
@@ -76,7 +77,7 @@ static void end_sentence(struct splitter *splitter)
         struct word_meaning meaning = found ? *found : (struct word_meaning){0};
         supposed = (supposed && !token->after_pause) || meaning.roles & ROLE_SUPPOSES;
         negated = token->after_pause || meaning.roles & ROLE_JOINS ? 0 : negated;
-        place += token->after_pause ? PAUSE_LENGTH : 0;
+        place += token->after_pause || meaning.roles & ROLE_JOINS ? PAUSE_LENGTH : 0;
         if (supposed || meaning.roles & ROLE_FILLS) {
             /* "not supported on a CPU" denies the support alone. */
             negated = after_last == at && !(last_roles & ROLE_NEGATES_NEXT) ? 0 : negated;
@@ -205,9 +206,10 @@ static bool is_folded(const char *line, const char *end)
            islower((unsigned char)*line_text(end + 1)) && strspn(end + 1, " \1") > 1;
 }
 
-sentences sentences_of(const struct vocabulary *vocabulary, const char *text, size_t offset)
+sentences sentences_of(struct arena *arena, const struct vocabulary *vocabulary, const char *text,
+                       size_t offset)
 {
-    struct splitter splitter = {vocabulary, text};
+    struct splitter splitter = {arena, vocabulary, text};
     for (size_t line = offset, end; text[line]; line = end + (text[end] != '\0')) {
         end = line + strcspn(text + line, "\n\r");
         for (size_t at = describes_option(text + line) ? end : line; at < end;) {

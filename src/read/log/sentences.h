@@ -18,6 +18,7 @@ struct sentence {
 typedef LIST(struct sentence) sentences;
 
 /* Those from `offset` on, in a marked block's text, that have a word of the vocabulary. */
-sentences sentences_of(const struct vocabulary *vocabulary, const char *text, size_t offset);
+sentences sentences_of(struct arena *arena, const struct vocabulary *vocabulary, const char *text,
+                       size_t offset);
 
 #endif

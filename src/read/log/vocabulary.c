@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+#include "base/map.h"
+#include "facts/derived.h"
+
+struct vocabulary {
+    struct arena *arena;
+    struct map meanings;
+    strings names; /* of the notions, by bit */
+};
+
 enum { SHORTEST_STEM = 3 };
 
 static const char *const roles[] = {"negates-next", "negates-last", "supposes", "joins", "fills"};
@@ -43,8 +52,9 @@ static void add_phrase(struct vocabulary *vocabulary, const char *phrase,
             ->starts_phrase = true;
 }
 
-struct vocabulary *vocabulary_new(struct arena *arena, const struct facts *facts)
+static void *load_vocabulary(struct arena *arena, const struct facts *facts, const char *name)
 {
+    (void)name;
     struct vocabulary *vocabulary = NEW(arena, struct vocabulary);
     vocabulary->arena = arena;
     EACH_ROW (row, facts, "vocabulary") {
@@ -56,6 +66,12 @@ struct vocabulary *vocabulary_new(struct arena *arena, const struct facts *facts
             add_phrase(vocabulary, *phrase + strspn(*phrase, " "), meaning);
     }
     return vocabulary;
+}
+
+const struct vocabulary *vocabulary_of(const struct facts *facts)
+{
+    static const struct derivation vocabulary = {load_vocabulary};
+    return derived_get(facts->derived, &vocabulary, "");
 }
 
 const struct word_meaning *meaning_of(const struct vocabulary *vocabulary, const char *word)

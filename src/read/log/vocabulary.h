@@ -2,7 +2,6 @@
 #ifndef CUVET_READ_LOG_VOCABULARY_H
 #define CUVET_READ_LOG_VOCABULARY_H
 
-#include "base/map.h"
 #include "facts/facts.h"
 
 /* A set of the table's notions, a bit for each. */
@@ -25,13 +24,7 @@ struct word_meaning {
     bool starts_phrase;
 };
 
-struct vocabulary {
-    struct arena *arena;
-    struct map meanings;
-    strings names; /* of the notions, by bit */
-};
-
-struct vocabulary *vocabulary_new(struct arena *arena, const struct facts *facts);
+const struct vocabulary *vocabulary_of(const struct facts *facts);
 /* None if the table has no such notion, or only past the first MOST_NOTIONS. */
 notions notion_named(const struct vocabulary *vocabulary, const char *name);
 /* Of a word or phrase in lower case, or of what is left without its English ending; or NULL. */

@@ -55,7 +55,10 @@ static void add_choice(struct offers *offers, struct change *change, const struc
         install.package = stocked->package;
         install.build = choice->build;
         install.index = choice->build->index;
-        install.force = install_needs_force(&install);
+        /* The extras of what is installed only add to it. */
+        bool only_extras = choice->extras.len && choice->before && !choice->build->index &&
+                           same(choice->before->version, choice->build->version.text);
+        install.force = !only_extras && install_needs_force(&install);
         install.implied &= !install.force;
         EACH (binary, stocked->binaries)
             APPEND(arena, change->makes, *binary);
