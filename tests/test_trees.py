@@ -162,6 +162,20 @@ def test_what_cannot_be_followed_is_no_pass(tmp_path, file, text):
     assert (run.code, set(run.codes)) == (3, {"cannot-tell"})
 
 
+@pytest.mark.parametrize(
+    ("gpu", "driver", "code"),
+    [("V100", "580", "arch-dropped-by-toolkit"), ("A100", "550", "driver-too-old")],
+)
+def test_unknown_targets_excuse_no_toolkit_that_cannot_serve_the_machine(
+    tmp_path, gpu, driver, code
+):
+    tree = write(tmp_path, {"setup.py": SETUP.format("import detect\nflags = detect.flags()")})
+    run = ask(tree, "--gpu", gpu, "--driver", driver, cuda="13.0")
+    assert (run.code, run.codes[0]) == (1, code)
+    assert any("CUDA 12." in plan["summary"] for plan in run.json["plans"])
+    assert ask(tree, "--gpu", gpu, "--driver", driver, cuda="12.4").code == 3
+
+
 def test_sources_that_cannot_be_read_are_no_pass(tmp_path):
     write(tmp_path, {"Makefile": RULE, "a.cu": '#include "a.cu"\n#include "a.cu"\n'})
     assert "100 deep" in ask(tmp_path).findings[0]["message"]

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "rules/load/targets.h"
 #include "rules/toolchain/stages.h"
 #include "rules/toolchain/tree.h"
 
@@ -190,6 +191,33 @@ static const struct compile_group *cuda_group(const struct build_course *course,
     return NULL;
 }
 
+static bool runs_badly(const struct report *report)
+{
+    EACH (finding, report->findings)
+        if (finding_topic(*finding) == TOPIC_BUILT && (*finding)->severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+/* Whatever targets the build asks for, it does no better than with the best for these GPUs. */
+static void judge_best_targets(const struct judging *judging)
+{
+    struct arena *arena = judging->arena;
+    struct toolchain best = {judging->world->toolchain->toolkit};
+    integers ccs = {0};
+    EACH (gpu, judging->report->gpus)
+        if ((*gpu)->product.cc)
+            APPEND(arena, ccs, (*gpu)->product.cc);
+    struct target_choice choice = choose_targets(judging->facts, arena, &best.toolkit, ccs, true);
+    EACH (cc, choice.unreached)
+        judge_target(judging, &best.toolkit, plain_target(*cc), SEVERITY_ERROR);
+    if (choice.unreached.len)
+        return;
+    best.flags = split(arena, spell_targets(arena, choice.images, DIALECT_NVCC), " ");
+    struct compilation compilation = compilation_of(judging, arena_copy(arena, &best, sizeof best));
+    judge_built(&compilation);
+}
+
 static finding_list judge_course(const struct judging *judging, const struct build_course *course)
 {
     struct judging aside = judging_of(judging->arena, judging->world, NULL);
@@ -197,6 +225,9 @@ static finding_list judge_course(const struct judging *judging, const struct bui
     judge_commands(&aside, course, false);
     judge_faults(&aside, course);
     judge_commands(&aside, course, true);
+    if (cuda_group(course, true) && cuda_of(judging->world->toolchain->toolkit.version) &&
+        !runs_badly(aside.report))
+        judge_best_targets(&aside);
     judge_gaps(&aside, course, false);
     return aside.report->findings;
 }
