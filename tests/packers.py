@@ -79,6 +79,14 @@ def zstd(data):
     )
 
 
+def compress(data):
+    """As compress(1) would with no use of its dictionary, whose growth still widens the codes."""
+    bits = "".join(
+        f"{byte:0{min(max(9, (at + 256).bit_length()), 16)}b}"[::-1] for at, byte in enumerate(data)
+    )
+    return b"\x1f\x9d\x90" + int(bits[::-1], 2).to_bytes((len(bits) + 7) // 8, "little")
+
+
 CONDA_INFO = {"info/index.json": b'{"name": "planner", "version": "1.0"}'}
 
 

@@ -15,6 +15,7 @@ from harness import SPECIMENS, cuvet
 from packers import (
     CONDA_INFO,
     Link,
+    compress,
     conda,
     deb,
     header,
@@ -44,6 +45,7 @@ PACKERS = {
     "a.tar.xz": lambda files: lzma.compress(tar(files), preset=0),
     "a.tar.lzma": lambda files: lzma.compress(tar(files), lzma.FORMAT_ALONE, preset=0),
     "a.tar.zst": lambda files: zstd(tar(files)),
+    "a.tar.Z": lambda files: compress(tar(files)),
     "a.deb": deb,
     "a.conda": lambda files: conda(files, info={"info/about.json": b"{}"}),
     "misnamed.txt": lambda files: gzip.compress(tar(files)),
@@ -115,6 +117,11 @@ def test_archives_within_archives(tmp_path):
             "!/z.so.xz": "native",
         },
     )
+
+
+def test_compress_is_undone_only_once(tmp_path):
+    code, files = outcomes(save(tmp_path / "a.tar.Z", compress(compress(tar({"x.so": GOOD})))))
+    assert code == 2 and "compressed before" in files[""]
 
 
 def test_one_compressed_binary(tmp_path):

@@ -232,9 +232,18 @@ static bool enable_filter(struct archive *archive, const struct filter *filter)
 {
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
-    /* Anything short of ARCHIVE_OK means that it would run a program. */
+    /* Anything short of ARCHIVE_OK means that it would run a program. The filter for compress(1)
+     * reads as it is appended, when there is nothing to read from, so it has to be chosen. */
     return filter->enable(archive) == ARCHIVE_OK &&
-           archive_read_append_filter(archive, filter->code) == ARCHIVE_OK;
+           (filter->code == ARCHIVE_FILTER_COMPRESS ||
+            archive_read_append_filter(archive, filter->code) == ARCHIVE_OK);
+}
+
+/* Whether libarchive would choose the filter for compress(1) just once. After the magic number come
+ * flags, and then nine bits that are the first byte of what was compressed. */
+static bool is_compressed_once(const char *head)
+{
+    return !(head[2] & 0x60) && head[3] != head[0] && !(head[4] & 1);
 }
 
 void enable_own_filters(struct archive *archive)
@@ -265,6 +274,9 @@ struct archive *stream_open(struct stream *stream, enum packing packing, const c
         archive_read_support_format_tar(archive);
     else if (packing == PACKING_DEB)
         archive_read_support_format_ar(archive);
+    else if (filter_of(stream)->code == ARCHIVE_FILTER_COMPRESS &&
+             !is_compressed_once(stream->head))
+        *why = "its start is damaged, or it was compressed before compress(1) packed it";
     else if (!enable_filter(archive, filter_of(stream)))
         *why = "its compression is not built into this libarchive";
     if (!stream->archive) {
