@@ -169,8 +169,13 @@ def test_verify_in_several_children_as_in_one(machine, tmp_path, fault):
 def test_verify_leaves_half_of_the_gpus_memory(machine, tmp_path, megabytes, most):
     report, contexts = verify_many(machine, tmp_path, 4, memory=megabytes)
     assert report["verify"]["agreed"] == 150
-    # The first context only asks how much is free.
-    assert 1 <= contexts - 1 <= most
+    assert 1 <= contexts <= most
+
+
+def test_verify_with_no_context_for_any_child(machine, tmp_path):
+    report, _ = verify_many(machine, tmp_path, 4, memory=80000, crash="cuDevicePrimaryCtxRetain")
+    assert report["verify"] == {"agreed": 0, "disagreed": 0, "skipped": 150}
+    assert [found["severity"] for found in report["findings"]] == ["warning"]
 
 
 @pytest.mark.parametrize(

@@ -19,12 +19,13 @@ enum { MS_PER_MODULE = 100, PTX_BYTES_PER_MS = 20, LONGEST_MS = 3600 * 1000, MOS
 enum { MOST_LOADERS = 16, MS_WORTH_A_LOADER = 3000, GPU_BYTES_PER_LOADER = 1 << 30 };
 /* CU_JIT_SPLIT_COMPILE of CUDA 13.0's cuda.h. One module of cuSPARSELt has 71 MB of PTX. */
 enum { JIT_THREADS = 34, FIRST_WITH_JIT_THREADS = 13000, PTX_BYTES_PER_THREAD = 256 * 1024 };
-enum { ERROR_NO_IMAGE = 209 };
+enum { ERROR_NO_IMAGE = 209, ROOM_POLL_US = 5000 };
 
 /* The modules that are left, in memory that all children share. */
 struct module_queue {
     size_t count;
     atomic_size_t next;
+    atomic_size_t room; /* for how many loaders, once the first has found out; else 0 */
     struct module_load at[];
 };
 
@@ -37,7 +38,6 @@ struct module_loader {
     size_t jit_threads; /* the most for one module; 0 to leave it to the driver */
 
     bool started;
-    size_t free_bytes;           /* of the GPU, beside its context; 0 if unknown */
     struct module_load *loading; /* or NULL */
 };
 
@@ -104,6 +104,15 @@ static int load_module(void *cuda, void **module, const char *bytes, size_t thre
                                     : load(module, bytes);
 }
 
+/* Together they take at most half of the GPU's free memory, since it may be in use. */
+static size_t loaders_that_fit(void *cuda)
+{
+    int (*memory)(size_t *, size_t *) =
+        (int (*)(size_t *, size_t *))library_function(cuda, "cuMemGetInfo_v2");
+    size_t unused = 0, total = 0;
+    return memory && !memory(&unused, &total) ? MAX(unused / 2 / GPU_BYTES_PER_LOADER, 1) : 1;
+}
+
 static void load_modules(void *argument)
 {
     struct module_loader *loader = argument;
@@ -114,14 +123,12 @@ static void load_modules(void *argument)
     if (!cuda || !open_context(cuda, loader->cc))
         return;
     int (*unload)(void *) = (int (*)(void *))library_function(cuda, "cuModuleUnload");
-    int (*memory)(size_t *, size_t *) =
-        (int (*)(size_t *, size_t *))library_function(cuda, "cuMemGetInfo_v2");
     if (!library_function(cuda, "cuModuleLoadData") || !unload)
         return;
     loader->started = true;
     struct module_queue *queue = loader->queue;
-    if (!queue->count && memory && memory(&loader->free_bytes, &(size_t){0}))
-        loader->free_bytes = 0;
+    if (!queue->room)
+        queue->room = loaders_that_fit(cuda);
     for (size_t i; (i = atomic_fetch_add(&queue->next, 1)) < queue->count;) {
         struct module_load *trial = loader->loading = &queue->at[i];
         char *bytes = read_module(trial);
@@ -175,17 +182,17 @@ static bool empty_queue(struct arena *arena, struct module_loader loader)
     return true;
 }
 
-static void help_empty_queue(void *loader, size_t index, struct arena *arena)
+/* The first starts by itself, on the slowest module, and tells the others whether they may. */
+static void help_empty_queue(void *context, size_t index, struct arena *arena)
 {
-    (void)index;
-    empty_queue(arena, *(struct module_loader *)loader);
-}
-
-/* Together they take at most half of the GPU's free memory, since it may be in use. */
-static size_t loaders_that_fit(struct arena *arena, struct module_loader scout)
-{
-    run_loader(arena, &scout);
-    return scout.free_bytes / 2 / GPU_BYTES_PER_LOADER;
+    const struct module_loader *loader = context;
+    struct module_queue *queue = loader->queue;
+    while (index && !queue->room)
+        usleep(ROOM_POLL_US);
+    if (!index || index < queue->room)
+        empty_queue(arena, *loader);
+    if (!queue->room)
+        queue->room = 1;
 }
 
 static int slower_first(const void *left, const void *right)
@@ -241,9 +248,7 @@ const char *verify_modules(struct arena *arena, const struct machine *machine, i
     if (loaders > 1) {
         struct module_loader hurried = loader;
         hurried.jit_threads = machine->driver.cuda >= FIRST_WITH_JIT_THREADS ? cores : 0;
-        size_t fit = count > 1 ? loaders_that_fit(arena, loader) : 1;
-        load_unsettled(arena, hurried, MIN(MIN(loaders, MOST_LOADERS), MIN(count, fit)), trials,
-                       count);
+        load_unsettled(arena, hurried, MIN(loaders, MIN(count, MOST_LOADERS)), trials, count);
     }
     bool started = load_unsettled(arena, loader, 1, trials, count);
     munmap(loader.queue, size);

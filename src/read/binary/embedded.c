@@ -2,7 +2,7 @@
  * is, so parts of the section are searched at once and then joined where their chains meet. */
 #include "read/binary/reader.h"
 
-enum { SMALLEST_PART = 8 << 20, MOST_PARTS = 8 };
+enum { SMALLEST_PART = 8 << 20, MOST_PARTS = 16 };
 
 struct section_part {
     uint64_t at, stop; /* `at` is its start, and then where its search ended */

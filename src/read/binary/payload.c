@@ -17,7 +17,7 @@ enum {
 static bool unpack_lz4(struct reader *reader, const struct image *image, char *to, size_t length)
 {
     /* LZ4 never grows data by more than one byte in 255, but a run of literals must be whole. */
-    for (size_t take = 2 * length + 1024;; take *= 16) {
+    for (size_t take = 2 * length + 128;; take *= 16) {
         take = size_at_most(image->stored, take);
         char *packed = take <= LZ4_MAX_INPUT_SIZE ? malloc(take) : NULL;
         bool read = packed && reader_read(reader, packed, image->offset, take);

@@ -1,7 +1,7 @@
 #include "read/binary/reader.h"
 
-/* Enough for an entry's header and the start of its payload; more costs time on a cold cache. */
-enum { SMALLEST_READ = 512, LONGEST_STRING = 32 * 1024 };
+/* Enough for an entry's header and the start of its payload; copying more costs time. */
+enum { SMALLEST_READ = 256, LONGEST_STRING = 32 * 1024 };
 
 bool reader_fail(struct reader *reader, const char *format, ...)
 {
