@@ -32,6 +32,14 @@ void add_problems(struct arena *arena, struct node_state *node, const struct fin
 {
     if (finding->severity == SEVERITY_NOTE || finding_topic(finding) == TOPIC_INPUT)
         return;
+    /* With machine code ignored, the same error has another reason. */
+    bool forced = finding->result.load.cause > CAUSE_RUNTIME_TOO_NEW &&
+                  machine_forcing_jit(finding->world->machine);
+    const char *stem =
+        arena_printf(arena, "%d %d %s %d %d %d %d %s", forced, finding->kind, finding->code,
+                     finding->severity, finding->result.load.cause, finding->cc,
+                     finding->kind == FINDING_UNTARGETABLE ? finding->target.cc : 0,
+                     finding->name ? finding->name : "");
     for (size_t i = 0; i == 0 || i < finding->binaries.len; i++) {
         struct problem problem = {finding, index,
                                   finding->binaries.len ? finding->binaries.at[i] : NULL};
@@ -40,14 +48,7 @@ void add_problems(struct arena *arena, struct node_state *node, const struct fin
             problem.subject =
                 arena_printf(arena, "%s\n%s\n%s", finding->installation->manifest->file->path,
                              finding->compile ? finding->compile->key : "", problem.subject);
-        /* With machine code ignored, the same error has another reason. */
-        bool forced = finding->result.load.cause > CAUSE_RUNTIME_TOO_NEW &&
-                      machine_forcing_jit(finding->world->machine);
-        problem.key =
-            arena_printf(arena, "%d %d %s %d %d %d %d %s %s", forced, finding->kind, finding->code,
-                         finding->severity, finding->result.load.cause, finding->cc,
-                         finding->kind == FINDING_UNTARGETABLE ? finding->target.cc : 0,
-                         finding->name ? finding->name : "", problem.subject);
+        problem.key = join(arena, (strings){(const char *[]){stem, problem.subject}, 2, 2}, " ");
         /* A library that has been installed, and is still not loaded, is a step further. */
         if (finding->kind == FINDING_LIBRARY_MISSING && finding->link && finding->link->elsewhere &&
             finding->link->elsewhere->package)

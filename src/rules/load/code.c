@@ -95,7 +95,8 @@ static void add_to_group(struct failure_groups *grouping, const struct gpu *gpu,
     if (outcome_works(result->load.outcome) || result->load.cause <= CAUSE_GPU_DROPPED)
         return;
     const char *key = group_key(keys, judging, binary, result);
-    if (!map_add(&grouping->members, keys, arena_printf(keys, "%s %p", key, (void *)binary)))
+    if (judging->report->gpus.len > 1 &&
+        !map_add(&grouping->members, keys, arena_printf(keys, "%s %p", key, (void *)binary)))
         return;
     void **slot = map_slot(&grouping->by_key, keys, key);
     if (!*slot) {
