@@ -176,6 +176,13 @@ def test_unknown_targets_excuse_no_toolkit_that_cannot_serve_the_machine(
     assert ask(tree, "--gpu", gpu, "--driver", driver, cuda="12.4").code == 3
 
 
+def test_an_inner_header_of_thrust_that_is_gone(tmp_path):
+    source = "#include <thrust/detail/integer_traits.h>\n" + KERNEL
+    tree = write(tmp_path, {"CMakeLists.txt": CMAKE + LIBRARY, "a.cu": source})
+    assert ask(tree, cuda="12.9").codes == []
+    assert ask(tree, cuda="13.0").codes == ["source-needs-patch"]
+
+
 def test_sources_that_cannot_be_read_are_no_pass(tmp_path):
     write(tmp_path, {"Makefile": RULE, "a.cu": '#include "a.cu"\n#include "a.cu"\n'})
     assert "100 deep" in ask(tmp_path).findings[0]["message"]

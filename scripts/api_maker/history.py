@@ -35,6 +35,9 @@ def is_public(library: str, name: str, kind: str, header: str) -> bool:
     # The parser of ONNX has a repository of its own.
     if header.startswith("NvOnnx") or "/cmake/" in header:
         return False
+    # Projects include the inner headers of Thrust and CUB too, and those change the most.
+    if kind == "header" and name.startswith(("thrust/", "cub/")):
+        return True
     if kind in ("header", "folder"):
         return bool(PUBLIC_HEADERS.match(name)) and not INTERNAL.search(name)
     if name.startswith("__") and (
