@@ -6,11 +6,13 @@ import resource
 import shlex
 import struct
 import subprocess
+import tarfile
 import threading
 
 import pytest
 from builders import Venv, container, entry, fatbin, library, ptx_text
 from harness import BUILD, CUVET, EMULATOR, ROOT, SPECIMENS, cuvet, environment
+from packers import save, tar
 
 H100 = ["--gpu=H100", "--driver=580"]
 GOOD = SPECIMENS / "so/13.0-sm90.so"
@@ -211,6 +213,14 @@ def test_names_stay_text(tmp_path):
     )
     assert shell.stdout.decode().split("\0")[1] == f"{venv.root}/bin/python"
     assert not (tmp_path / "x").exists()
+
+
+def test_a_refused_allocation_does_not_end_the_reading(tmp_path):
+    huge_dictionary = b"\x5d\0\0\0\xf0" + b"\xff" * 8 + b"\1" * 40
+    files = {"a.tar.lzma": huge_dictionary, "cut\udcc3": b"", "x.so": GOOD.read_bytes()}
+    path = save(tmp_path / "a.tar", tar(files, tarfile.GNU_FORMAT))
+    run = cuvet("check", "--json", path, *H100, preexec_fn=capped)
+    assert run.code == 2 and run.json["files"][-1]["results"][0]["outcome"] == "native"
 
 
 def test_a_file_is_never_loaded(tmp_path, machine):

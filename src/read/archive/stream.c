@@ -1,5 +1,6 @@
 #include "read/archive/stream.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -299,6 +300,8 @@ struct archive *stream_open(struct stream *stream, enum packing packing, const c
 bool stream_next_header(struct archive *archive, struct archive_entry **entry, struct arena *arena,
                         const char **why)
 {
+    /* On a name that ends inside a character, libarchive exits if errno still says ENOMEM. */
+    errno = 0;
     int status = archive_read_next_header(archive, entry);
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
         return true;

@@ -76,8 +76,7 @@ const char *wheel_read(struct wheel *wheel, struct arena *arena, const struct by
     struct map seen = {0};
     struct archive_entry *entry;
     bool described = false;
-    for (int status; (status = archive_read_next_header(zip, &entry)) == ARCHIVE_OK ||
-                     status == ARCHIVE_WARN;) {
+    for (const char *failure; stream_next_header(zip, &entry, arena, &failure);) {
         const char *path = archive_entry_pathname(entry);
         const char *name = path ? import_name(arena, path) : NULL;
         if (name && map_add(&seen, arena, name))
