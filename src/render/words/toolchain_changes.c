@@ -134,15 +134,15 @@ static struct action word_compiler(struct arena *arena, const struct change *cha
         !reads_flags_variable(world->facts, cuda_of(world->toolchain->toolkit.version)))
         return (struct action){
             arena_printf(
-                arena,
-                "%s; it sees no system library, so add those that the project needs, such as zlib",
+                arena, "%s; it sees no system library, so add any but zlib that the project needs",
                 summary),
             arena_printf(
                 arena,
-                "conda create -y -p $HOME/gcc-%d -c conda-forge gxx=%d sysroot_linux-%s=%s && "
+                "conda create -y -p $HOME/gcc-%d -c conda-forge gxx=%d sysroot_linux-%s=%s zlib && "
                 "export PATH=$HOME/gcc-%d/bin:$PATH CC=gcc CXX=g++ "
-                "CUDAHOSTCXX=$HOME/gcc-%d/bin/g++",
-                gcc, gcc, platform, CONDA_GLIBC, gcc, gcc)};
+                "CUDAHOSTCXX=$HOME/gcc-%d/bin/g++ CPATH=$HOME/gcc-%d/include "
+                "LIBRARY_PATH=$HOME/gcc-%d/lib",
+                gcc, gcc, platform, CONDA_GLIBC, gcc, gcc, gcc, gcc)};
     return use_compiler(arena, change, summary,
                         arena_printf(arena,
                                      "conda create -y -p $HOME/gcc-%d -c conda-forge "
