@@ -176,6 +176,54 @@ def test_nvidia_smi_and_a_snapshot_fill_the_machine(page):
     assert page.find("[name=gpu]").get_property("value") == "8.6"
 
 
+def test_a_logs_machine_goes_on_to_pick_and_none_comes_back(page):
+    page.paste("log", SMI)
+    page.find("[data-tab=pick]").click()
+    page.find("#want").send_keys("torch<2.9", Keys.ENTER)
+    page.settle()
+    assert "RTX 5080, driver 576.57, Windows" in page.find(".verdict").text
+    page.find("[data-tab=explain]").click()
+    page.settle()
+    assert page.find("[name=gpu]").get_property("value") == ""
+
+
+def test_a_field_that_contradicts_the_log_is_pointed_out(page):
+    page.go("explain", gpu="V100")
+    page.paste("log", LOG.read_text())
+    assert "V100, where the text says GeForce RTX 4090" in page.find(".verdict").text
+    page.find(".overridden button").click()
+    page.settle()
+    assert page.json() == cuvet("explain", LOG, "--json").json
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "!pip install -U torch==2.5.1 xformers",
+        "pip3 install 'torch == 2.5.1', xformers --index-url https://example.org/whl/cu121",
+    ],
+)
+def test_an_install_command_gives_its_packages(page, line):
+    page.go("pick", want=line, gpu="T4", driver="550")
+    command = ("pick", "torch==2.5.1", "xformers", "--gpu=T4", "--driver=550", "--json")
+    assert page.json() == cuvet(*command).json
+    assert "Linux (assumed)" in page.find(".verdict").text
+
+
+def test_a_file_goes_to_the_question_that_takes_it(page):
+    page.choose("log-files", PTX_ONLY)
+    assert page.find("[aria-current=page] b").text == "Check"
+    page.choose("check-files", LOG)
+    assert page.json() == cuvet("explain", LOG, "--json").json
+
+
+@pytest.mark.parametrize("text", ["torch\nnumpy\n", "FROM python:3.12\nRUN pip install torch\n"])
+def test_a_pasted_manifest(page, text):
+    page.go("check", gpu="T4", driver="470")
+    page.paste("manifest", text)
+    assert page.json()["findings"][0]["code"] == "driver-too-old"
+
+
 def test_a_release_can_be_chosen(page):
     page.go("pick", want="torch<2.9", gpu="V100", driver="535")
     assert page.texts(".grid td.own") == ["you: ✓ ok"]

@@ -13,7 +13,8 @@ target_compile_options(cuvet PRIVATE -include ${PROJECT_SOURCE_DIR}/web/config/m
 set_source_files_properties(src/os/linux/files.c PROPERTIES COMPILE_DEFINITIONS GLOB_BRACE=0)
 
 set(exported context_new machine_describe machine_free request_new request_option request_argument
-             request_feed request_machine ask report_json report_text report_status report_free)
+             request_feed request_machine ask report_json report_text report_status report_free
+             file_kind_of)
 list(TRANSFORM exported PREPEND _cuvet_)
 list(JOIN exported "," exported)
 target_link_options(cuvet PRIVATE

@@ -33,6 +33,11 @@ const HEADLINES = {
     check: {ok: 'This will run', fail: 'This will fail', unknown: 'cuvet cannot tell'},
 };
 
+function hasDoubt({findings, plans}) {
+    return findings.some((finding) => finding.severity === 'warning') ||
+        plans.length && !plans[0].checked;
+}
+
 export function headline(view, {status, report}) {
     if (status === BAD_INPUT) return 'Something could not be read';
     if (view === 'check' && report.verdict !== 'fail' && report.files.length &&
@@ -41,18 +46,22 @@ export function headline(view, {status, report}) {
     const warned = report.findings.some((finding) => finding.severity === 'warning');
     if (view === 'check' && report.verdict === 'ok' && warned)
         return 'This will start, but see the warnings';
+    if (view === 'pick' && report.verdict === 'ok' && hasDoubt(report))
+        return 'These should work, but not all could be checked';
     return HEADLINES[view][report.verdict];
 }
 
-function verdict(view, answer) {
+function verdict(view, answer, system) {
     const {report, status} = answer;
-    const open = report.verdict === 'unknown' || (view === 'check' && !report.machine.gpus.length);
+    const open = report.verdict === 'unknown' || hasDoubt(report) ||
+        (view === 'check' && !report.machine.gpus.length);
     const tone = status === BAD_INPUT || report.verdict === 'fail' ? 'bad' : open ? 'warn' : 'good';
     const driver = report.machine.driver, result = report.result || {};
     const machine = [
         ...new Set(report.machine.gpus.map((gpu) => gpu.name || gpu.compute_capability)),
         driver.version ? `driver ${driver.version}` :
                          driver.cuda && `a driver for CUDA ${driver.cuda}`,
+        view !== 'explain' && (result.python || report.manifests) && (system || 'Linux (assumed)'),
         result.python && `Python ${result.python}${result.python_assumed ? ' (assumed)' : ''}`,
     ].filter(Boolean).join(', ');
     const silent = view === 'explain' && !report.findings.length;
@@ -186,15 +195,16 @@ function files(all) {
     return folded(`The GPU code in ${counted(all.length, 'file')}`, make);
 }
 
-// `answer` is the engine's, with `report` for its parsed JSON. Grids go into the part `.grids`.
-export function drawAnswer(view, answer) {
+// `answer` is the engine's, with `report` for its parsed JSON; `system` is the one that was chosen.
+// Grids go into the part `.grids`.
+export function drawAnswer(view, answer, system) {
     const {report} = answer;
     const serious = report.findings.filter((finding) => finding.severity !== 'note');
     const notes = report.findings.filter((finding) => finding.severity === 'note');
     const draw = (finding) => drawFinding(finding, report);
     const notesMatter = view === 'explain' || !serious.length && report.verdict === 'unknown';
     return [
-        verdict(view, answer),
+        verdict(view, answer, system),
         serious.map(draw),
         report.plans.map(drawPlan),
         report.result && report.result.packages && report.verdict === 'ok' && picked(report.result),

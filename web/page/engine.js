@@ -2,7 +2,8 @@
 //
 // A question is {name, words, options, files}: a command, its arguments, its flags as [name, value]
 // pairs with null for a switch, and the files that the words name, as {path, blob}. An answer is
-// {status, json, text}: the exit code, and what the command prints with and without --json.
+// {status, json, text}: the exit code, and what the command prints with and without --json. The
+// name "kinds" asks instead what each word's file is, as cuvet_file_kind_of tells.
 
 // A question that has run this long is not waited for once another takes its place.
 const PATIENCE_MS = 400;

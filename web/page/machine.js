@@ -58,9 +58,23 @@ export function fieldsOf({machine: {gpus, driver, host, python, system_cuda: cud
     };
 }
 
-// Says under each field what a log states. `report` is the answer with no field filled, or null.
-export function showRead(report) {
-    const read = report ? {...fieldsOf(report), ...report.log.versions} : {};
+// All that a log states. `report` is the answer with no field filled.
+export function factsOf(report) {
+    return Object.fromEntries(
+        Object.entries({...fieldsOf(report), ...report.log.versions}).filter(([, value]) => value));
+}
+
+// The fields that hold something else than was read.
+export function overridden(read) {
+    return [...MACHINE_FIELDS, ...Object.keys(FACTS)]
+        .map((name) => ({name, typed: valueOf(name), read: read[name]}))
+        .filter(
+            (field) => field.typed && field.read &&
+                !field.read.toLowerCase().includes(field.typed.toLowerCase()));
+}
+
+// Says under each field what a log states.
+export function showRead(read) {
     for (const name of [...MACHINE_FIELDS, ...Object.keys(FACTS)]) {
         const label = form.elements[name].closest('label');
         const old = label.querySelector('.read');

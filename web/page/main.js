@@ -4,7 +4,8 @@ import {announce, byId, copy, counted, element, sized} from './dom.js';
 import {Engine} from './engine.js';
 import {asWord, chosenFiles, droppedFiles, topNames, totalSize} from './files.js';
 import {drawGrids, scrollToOwn} from './grid.js';
-import {clearFacts, factOptions, fieldsOf, form, MACHINE_FIELDS, machineOptions, setValue, showRead, valueOf} from './machine.js';
+import {clearFacts, factOptions, factsOf, fieldsOf, form, MACHINE_FIELDS, machineOptions, overridden, setValue, showRead, valueOf} from './machine.js';
+import {nameOf, requirementsIn} from './requirements.js';
 
 const LINKED_FIELDS = [...MACHINE_FIELDS, 'want', 'installer'];
 const TYPING_PAUSE_MS = 350;
@@ -35,22 +36,41 @@ const state = {
     view: 'explain',
     files: {explain: [], check: []},
     asked: null,
-    turn: 0
+    turn: 0,
+    pastedName: 'pasted',
+    read: {},         // the fields, as the log states them
+    corrections: {},  // as they were typed beside it
+    machine: {},      // as they were for the other questions
 };
 
 // --- The address
 
-function linkWith(changes = {}, view = state.view) {
-    const pairs = LINKED_FIELDS.filter((name) => view === 'pick' || MACHINE_FIELDS.includes(name))
-                      .map((name) => [name, changes[name] || valueOf(name)])
-                      .filter(([, value]) => value);
+function link(view, values) {
+    const names = view === 'pick' ? LINKED_FIELDS : MACHINE_FIELDS;
+    const pairs = names.filter((name) => values[name]).map((name) => [name, values[name]]);
     return `#${view}${pairs.length ? `?${new URLSearchParams(pairs)}` : ''}`;
 }
 
+function typedFields() {
+    return Object.fromEntries(LINKED_FIELDS.filter(valueOf).map((name) => [name, valueOf(name)]));
+}
+
+// The machine of a log goes on to the other questions. Theirs does not come back, since it would
+// outrank the next log's.
 function updateLinks() {
-    history.replaceState(null, '', linkWith());
+    const typed = typedFields();
+    if (state.view === 'explain')
+        state.corrections = typed;
+    else
+        state.machine = typed;
+    const read = state.view === 'explain' ? state.read : {};
+    const known = MACHINE_FIELDS.some((name) => typed[name] || read[name]);
+    const onward =
+        known || state.view !== 'explain' ? {...read, ...typed} : {...state.machine, ...typed};
+    history.replaceState(null, '', link(state.view, typed));
     for (const tab of document.querySelectorAll('[data-tab]'))
-        tab.href = linkWith({}, tab.dataset.tab);
+        tab.href =
+            link(tab.dataset.tab, tab.dataset.tab === 'explain' ? state.corrections : onward);
 }
 
 function show(view) {
@@ -62,30 +82,25 @@ function show(view) {
     document.title = `cuvet: ${view}`;
 }
 
-function followAddress() {
+function readAddress() {
     const [, view, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash);
     const given = new URLSearchParams(query);
     show(Object.keys(INVITATIONS).includes(view) ? view : 'explain');
     for (const name of state.view === 'pick' ? LINKED_FIELDS : MACHINE_FIELDS)
         setValue(name, given.get(name));
+}
+
+function followAddress() {
+    readAddress();
     return update();
 }
 
 // --- Questions
 
-// As a shell would split "pip install 'torch>=2.5' vllm", but for blanks around an operator.
-function wanted() {
-    const text =
-        valueOf('want').replace(/^(uv |python3? -m )?pip3? install /, '').replace(/["']/g, '');
-    return text.replace(/\s*([<>=!~]=|[<>])\s*/g, '$1')
-        .split(/\s*,\s*(?=[A-Za-z][^\]]*(?:\[|$))|\s+/)
-        .filter(Boolean);
-}
-
 function linkToRelease(name, version) {
-    const named = (word) => /^[\w.-]*/.exec(word)[0].toLowerCase().replace(/[_.]/g, '-') === name;
-    return linkWith(
-        {want: wanted().map((word) => named(word) ? `${name}==${version}` : word).join(' ')});
+    const want = requirementsIn(valueOf('want'))
+                     .map((word) => nameOf(word) === name ? `${name}==${version}` : word);
+    return link('pick', {...typedFields(), want: want.join(' ')});
 }
 
 const QUESTIONS = {
@@ -98,14 +113,15 @@ const QUESTIONS = {
     },
     pick(options) {
         const installer = valueOf('installer') ? [['installer', valueOf('installer')]] : [];
-        return wanted().length && (valueOf('gpu') || valueOf('driver')) &&
-            {name: 'pick', words: wanted(), options: [...options, ...installer]};
+        const words = requirementsIn(valueOf('want'));
+        return words.length && (valueOf('gpu') || valueOf('driver')) &&
+            {name: 'pick', words, options: [...options, ...installer]};
     },
     check(options) {
         const text = byId('manifest').value;
         const files = state.files.check.length || !text.trim() ?
             state.files.check :
-            [{path: 'pasted', blob: new Blob([text])}];
+            [{path: state.pastedName, blob: new Blob([text])}];
         const names = topNames(files);
         // Several files are one project, in which a Dockerfile may copy the others.
         return files.length &&
@@ -141,10 +157,36 @@ function present(parts, spoken) {
     announce(spoken);
 }
 
+// On a narrow screen it lies below the form.
+function showOutput() {
+    if (byId('output').offsetLeft > form.offsetLeft) return;
+    byId('output').focus({preventScroll: true});
+    byId('output').scrollIntoView();
+}
+
 function showGrids(report) {
     byId('answer').querySelector('.grids').replaceChildren(
         ...drawGrids(report.grids || [], linkToRelease));
     scrollToOwn(byId('answer'));
+}
+
+function showFacts(report) {
+    state.read = report.log ? factsOf(report) : {};
+    showRead(state.read);
+    updateLinks();
+    const differing = overridden(state.read);
+    if (!differing.length) return;
+    const undo = element('button.small', {type: 'button'}, 'Go by the text');
+    undo.onclick = () => {
+        differing.forEach(({name}) => setValue(name, ''));
+        byId('output').focus({preventScroll: true});
+        update();
+    };
+    const listed = differing.map(({typed, read}) => `${typed}, where the text says ${read}`);
+    byId('answer')
+        .querySelector('.verdict')
+        .append(
+            element('p.overridden', `This goes by what you typed: ${listed.join('; ')}. `, undo));
 }
 
 // The answer comes first; what takes a second question follows it.
@@ -153,12 +195,14 @@ async function answerFully(view, question, corrected) {
     const once = view === 'check' && totalSize(question.files) > MOST_READ_TWICE;
     const answer = await ask(once ? withGrid : question, 'Working');
     if (!answer) return;
-    present(drawAnswer(view, answer), headline(view, answer));
+    present(
+        drawAnswer(view, answer, valueOf('os') && form.elements.os.selectedOptions[0].text),
+        headline(view, answer));
     showGrids(answer.report);
     if (view === 'explain') {
         const plain =
             corrected ? await ask(QUESTIONS.explain([]), 'Reading the text by itself') : answer;
-        if (plain) showRead(plain.report.log ? plain.report : null);
+        if (plain) showFacts(plain.report);
     } else if (!once) {
         const more = await ask(withGrid, 'Judging other machines');
         if (more) showGrids(more.report);
@@ -182,7 +226,11 @@ async function update() {
     interrupt();
     state.asked = key;
     const turn = state.turn;
-    if (view !== 'explain' || !question) showRead(null);
+    if (view !== 'explain' || !question) {
+        state.read = {};
+        showRead({});
+        updateLinks();
+    }
     byId('output').setAttribute('aria-busy', 'true');
     byId('answer').className = 'stale';
     try {
@@ -221,6 +269,37 @@ function setFiles(view, files) {
         remove);
     if (view === 'explain') clearFacts();
     return update();
+}
+
+async function kindsOf(files) {
+    interrupt();
+    byId('output').setAttribute('aria-busy', 'true');
+    const words = topNames(files).map(asWord);
+    return await engine.ask({name: 'kinds', words, files}).catch(() => null) || [];
+}
+
+// A file goes to the question that takes it, wherever it was dropped.
+async function takeFiles(files) {
+    if (!files.length) return;
+    const kinds = await kindsOf(files);
+    const view = kinds.includes('software') ||
+            kinds.every((kind) => kind === 'manifest') && state.view !== 'explain' ?
+        'check' :
+        kinds.every((kind) => kind === 'log') ? 'explain' :
+        state.view === 'pick'                 ? 'check' :
+                                                state.view;
+    if (view !== state.view) {
+        history.pushState(null, '', document.querySelector(`[data-tab=${view}]`).href);
+        readAddress();
+    }
+    setFiles(view, files);
+}
+
+// A bare list of names shows no kind, and is then taken for requirements.
+async function takeManifest() {
+    const [kind] = await kindsOf([{path: 'pasted', blob: new Blob([byId('manifest').value])}]);
+    state.pastedName = kind === 'log' ? 'requirements.txt' : 'pasted';
+    setFiles('check', []);
 }
 
 // The flag takes the names that the tables know; any other GPU goes by its capability.
@@ -272,24 +351,22 @@ function whenWritten(id, act) {
 }
 
 whenWritten('log', update);
-whenWritten('manifest', () => setFiles('check', []));
+whenWritten('manifest', takeManifest);
 whenWritten('described', fillFromText);
 form.addEventListener('change', (event) => event.target.name && update());
-form.addEventListener('submit', async (event) => {
+form.addEventListener('submit', (event) => {
     event.preventDefault();
-    const beside = byId('output').offsetLeft > form.offsetLeft;
-    const updated = update();
-    if (event.submitter === document.activeElement || !beside)
-        byId('output').focus({preventScroll: true});
-    byId('output').scrollIntoView({block: beside ? 'nearest' : 'start'});
-    await updated;
+    update();
+    showOutput();
+    if (event.submitter === document.activeElement) byId('output').focus({preventScroll: true});
 });
-byId('log-files').onchange = (event) => setFiles('explain', chosenFiles(event.target));
-byId('check-files').onchange = byId('check-folder').onchange = (event) =>
-    setFiles('check', chosenFiles(event.target));
+for (const input of document.querySelectorAll('[type=file]'))
+    input.onchange = () => takeFiles(chosenFiles(input));
 byId('example').onclick = () => {
     byId('log').value = EXAMPLE;
+    MACHINE_FIELDS.forEach((name) => setValue(name, ''));
     setFiles('explain', []);
+    showOutput();
 };
 byId('link').onclick = (event) => {
     updateLinks();
@@ -297,6 +374,7 @@ byId('link').onclick = (event) => {
 };
 byId('clear').onclick = () => {
     form.reset();
+    state.machine = state.corrections = {};
     byId('described-result').textContent = '';
     Object.keys(state.files).forEach((view) => setFiles(view, []));
 };
@@ -314,12 +392,8 @@ for (const name of ['dragover', 'dragleave', 'drop'])
         event.preventDefault();
         document.body.classList.toggle('dragging', name === 'dragover');
     });
-document.addEventListener('drop', async (event) => {
-    const files = await droppedFiles(event.dataTransfer);
-    if (!files.length) return;
-    if (state.view === 'pick') show('check');
-    setFiles(state.view, files);
-});
+document.addEventListener(
+    'drop', async (event) => takeFiles(await droppedFiles(event.dataTransfer)));
 
 addEventListener('hashchange', followAddress);
 followAddress();

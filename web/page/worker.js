@@ -6,6 +6,7 @@ importScripts('cuvet.js');
 const FOLDER = '/dropped';
 const PROGRESS_EVERY_MS = 100;
 const EMPTY_DESCRIPTION = Uint32Array.of(16, 0, 0, 0);  // a struct cuvet_description
+const FILE_KINDS = ['missing', 'software', 'manifest', 'log', 'snapshots', 'build', 'source'];
 const progress = {
     read: 0,
     told: 0
@@ -52,12 +53,24 @@ function textAt(wasm, pointer) {
     return new TextDecoder().decode(wasm.HEAPU8.subarray(pointer, wasm.HEAPU8.indexOf(0, pointer)));
 }
 
-function answer({wasm, context, unknownMachine}, {name, words = [], options = [], files = []}) {
-    const FS = wasm.FS;
-    FS.mount(
-        FS.filesystems.WORKERFS, {blobs: files.map((file) => ({name: file.path, data: file.blob}))},
-        FOLDER);
+// Calls `use` with the files in the current folder.
+function withFiles({FS}, files, use) {
+    const blobs = files.map((file) => ({name: file.path, data: file.blob}));
+    FS.mount(FS.filesystems.WORKERFS, {blobs}, FOLDER);
     FS.chdir(FOLDER);
+    const result = use();
+    FS.chdir('/');
+    FS.unmount(FOLDER);
+    return result;
+}
+
+function kinds({wasm, context}, {words}) {
+    return words.map(
+        (word) =>
+            FILE_KINDS[withText(wasm, [word], (path) => wasm._cuvet_file_kind_of(context, path))]);
+}
+
+function answer({wasm, context, unknownMachine}, {name, words = [], options = []}) {
     const request = withText(wasm, [name], (text) => wasm._cuvet_request_new(context, text));
     for (const word of words)
         withText(wasm, [word], (text) => wasm._cuvet_request_argument(request, text));
@@ -73,8 +86,6 @@ function answer({wasm, context, unknownMachine}, {name, words = [], options = []
         text: textAt(wasm, wasm._cuvet_report_text(report)),
     };
     wasm._cuvet_report_free(report);
-    FS.chdir('/');
-    FS.unmount(FOLDER);
     return result;
 }
 
@@ -84,7 +95,8 @@ onmessage = async ({data}) => {
     try {
         const library = await started;
         Object.assign(progress, {read: 0, told: performance.now()});
-        postMessage({answer: answer(library, data)});
+        const job = data.name === 'kinds' ? kinds : answer;
+        postMessage({answer: withFiles(library.wasm, data.files || [], () => job(library, data))});
     } catch (error) {
         postMessage({failure: String(error.message || error)});
     }
