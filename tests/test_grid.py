@@ -125,6 +125,16 @@ def test_releases_are_what_pick_says():
             assert run.json["result"]["packages"][0]["requirement"] in release["fitting"]
 
 
+def test_no_release_works_on_a_driver_that_predates_the_gpu():
+    grid = grid_of("pick", "torch<2.9", "--gpu=RTX 5090", "--driver=550")
+    assert "works" not in {release["state"] for release in grid["releases"]}
+    assert any("a driver that runs" in release["remark"] for release in grid["releases"])
+
+
+def test_what_cannot_be_read_gets_none():
+    assert cuvet("check", ROOT / "LICENSE", "--gpu=T4", "--grid", "--json").json["grids"] == []
+
+
 def test_a_family_lists_each_members_releases():
     grid = grid_of("pick", "cupy-cuda13x==14.2.0", "--gpu=T4", "--driver=550")
     release = next(each for each in grid["releases"] if each["version"] == "14.2.0")

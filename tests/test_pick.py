@@ -411,3 +411,30 @@ def test_what_it_says_instead(wanted, flags, expected):
     run = pick(wanted if isinstance(wanted, tuple) else (wanted,), "T4", "580", *flags)
     assert run.code
     assert expected in run.out + run.err
+
+
+@pytest.mark.parametrize("wanted", ["xformers<=0.0.36", "bitsandbytes<=0.51.0"])
+def test_an_unread_build_is_held_to_the_cuda_in_its_name(wanted):
+    torch = versions(pick(wanted, "T4", "470", "--json", python="3.11"))["torch"]
+    assert torch == "2.0.1" or torch.endswith("+cu118")
+
+
+def test_torch_beside_it_gives_jax_no_gpu_on_windows():
+    run = pick(("torch<2.12", "jax<0.12"), "RTX 4090", "576", "--os=windows", "--json")
+    assert run.code != 0
+    assert "WSL" in run.json["plans"][0]["summary"]
+
+
+def test_tensorflow_before_its_extra_gets_its_libraries():
+    steps = commands(pick("tensorflow==2.13.1", "T4", "535", "--json", python="3.11"))
+    assert "nvidia-cudnn-cu11==8." in steps[0] and "LD_LIBRARY_PATH" in steps[1]
+
+
+def test_tensorflow_gpu_is_tensorflow():
+    run = pick("tensorflow-gpu<2.21", "T4", "535", "--json")
+    assert "tensorflow[and-cuda]==2.20." in commands(run)[0]
+
+
+def test_a_misspelt_name_alone_is_not_offered():
+    run = pick("troch", "T4", "535", "--json")
+    assert (run.code, run.json["plans"]) == (3, [])

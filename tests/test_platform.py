@@ -5,7 +5,7 @@ import json
 import pytest
 from builders import Venv, calling, fatbin, for_arm, for_x86, library, ptx_text, versioned
 from harness import SPECIMENS, cuvet
-from packers import Layout, save, tar, with_dist_info, zipped
+from packers import Layout, pe, save, tar, with_dist_info, zipped
 
 DRIVER = "--driver=580.95.05"
 
@@ -372,3 +372,28 @@ def test_a_step_by_hand_names_all_its_nodes(tmp_path, built):
     nodes = [node("a", cpu="aarch64"), node("b", "A100", cpu="aarch64"), node("c", cpu="x86_64")]
     run = cuvet("check", "--json", file, "--machine=-", stdin="".join(nodes))
     assert [plan["summary"] for plan in run.json["plans"]] == ["on a,b: build it again for aarch64"]
+
+
+@pytest.mark.parametrize(
+    ("name", "failing"),
+    [
+        ("planner.dll", {"linux"}),
+        ("planner.so", {"windows"}),
+        ("planner-1.0-py3-none-win_amd64.whl", {"linux", "wsl"}),
+        ("planner-1.0-py3-none-manylinux_2_17_x86_64.whl", {"windows"}),
+        ("planner-1.0-py3-none-any.whl", set()),
+    ],
+)
+def test_a_file_for_another_system(tmp_path, name, failing):
+    windows = "dll" in name or "win" in name
+    code = (
+        pe(fatbin("sm_75")) if windows else library(tmp_path / "a.so", fatbin("sm_75")).read_bytes()
+    )
+    member = "planner/_C.pyd" if windows else "planner/_C.so"
+    (tmp_path / name).write_bytes(
+        zipped(with_dist_info({member: code})) if ".whl" in name else code
+    )
+    words = ("check", tmp_path / name, "--gpu=T4", "--driver=580", "--json")
+    assert cuvet(*words).codes == []
+    for system in ("linux", "wsl", "windows"):
+        assert cuvet(*words, "--os", system).codes == ["wrong-cpu"] * (system in failing), system

@@ -37,3 +37,16 @@ def test_a_bad_value_is_refused(flag, value):
 
 def test_build_lists_each_of_its_own_once():
     assert cuvet("build", "--help").out.count("  --cuda VERSION") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("RTX 3060 12GB", "sm_86"), ("2x A100", "sm_80"), ("8 \u00d7 H100", "sm_90")],
+)
+def test_a_gpu_with_its_memory_or_its_count(name, target):
+    assert target in cuvet("lookup", "gpu", name).out
+
+
+def test_python_by_name():
+    run = cuvet("pick", "torch==2.5.1", "--gpu=T4", "--python-version", "Python 3.10", "--json")
+    assert run.json["result"]["python"] == "3.10"

@@ -91,7 +91,9 @@ static bool is_variant(const char *words)
                              (!unit[1] || same(unit + 1, "4") || same(unit + 1, "me"))));
 }
 
-static enum fit fit_of(const struct spelling *name, const struct spelling *asked, size_t skip)
+/* Sets `*covered` to how much of what was asked a FIT_LONGER name is. */
+static enum fit fit_of(const struct spelling *name, const struct spelling *asked, size_t skip,
+                       size_t *covered)
 {
     const char *text = asked->text + skip;
     size_t length = asked->length - skip;
@@ -108,6 +110,8 @@ static enum fit fit_of(const struct spelling *name, const struct spelling *asked
             fit = FIT_INNER;
         else if (left < length && asked->starts_word[skip + left] && is_variant(text + left))
             fit = FIT_LONGER;
+        if (fit == FIT_LONGER && left > *covered)
+            *covered = left;
         best = fit > best ? fit : best;
     }
     return best;
@@ -126,18 +130,24 @@ static products best_fits(const struct facts *facts, struct arena *arena,
 {
     products found = {0};
     *best = FIT_INNER;
+    size_t most_covered = 0;
     const struct gpu_names *names = gpu_names_of(facts);
     const struct row *rows = facts_table(facts, "gpus")->rows.at;
     uint64_t initial = initial_bit(asked->text[skip]);
     for (size_t i = 0; i < names->spelt.len; i++) {
         const struct row *row = &rows[i];
-        enum fit fit =
-            names->initials[i] & initial ? fit_of(&names->spellings[i], asked, skip) : FIT_NONE;
-        if (fit < *best)
+        size_t covered = 0;
+        enum fit fit = names->initials[i] & initial
+                           ? fit_of(&names->spellings[i], asked, skip, &covered)
+                           : FIT_NONE;
+        covered = fit == FIT_LONGER ? covered : 0;
+        /* "RTX 3060 12GB" is no TITAN RTX with 306012 GB. */
+        if (fit < *best || (fit == *best && covered < most_covered))
             continue;
-        if (fit > *best)
+        if (fit > *best || covered > most_covered)
             found.len = 0;
         *best = fit;
+        most_covered = covered;
         strings ccs = split(arena, row_text(row, "compute_capability"), " ");
         EACH (cc, ccs)
             APPEND(arena, found, product_of_row(row, *cc));
@@ -180,10 +190,21 @@ static const char *unknown(const struct facts *facts, struct arena *arena, const
     return buf_finish(&message, arena);
 }
 
+/* "8 x H100" and "2x A100" give the name alone. */
+static const char *without_count(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+    const char *times = text + digits + strspn(text + digits, " ");
+    size_t sign =
+        starts_with(times, "\u00d7") ? strlen("\u00d7") : tolower((unsigned char)*times) == 'x';
+    return digits && digits < 3 && sign && times[sign] ? times + sign + strspn(times + sign, " ")
+                                                       : text;
+}
+
 const char *product_find(const struct facts *facts, struct arena *arena, const char *text,
                          struct product *product)
 {
-    text = trim(arena_strdup(arena, text));
+    text = without_count(trim(arena_strdup(arena, text)));
     /* A bare number is a capability only if the tables know it: 980 is a GTX 980. */
     struct target target = target_parse(text);
     if (target.cc && (text[strspn(text, "0123456789")] || arch_of(facts, target))) {

@@ -84,6 +84,7 @@ struct machine {
     strings packages;    /* likewise NAME==VERSION, for each of its Python environment */
     bool offers_no_gpu;  /* Kubernetes gives its pods none */
     bool platform_given; /* by --cpu or --glibc, so that it counts even where there is no GPU */
+    bool os_given; /* by --os. Without it, files for any system are judged by their GPU code. */
 };
 
 enum { NO_SYSTEM_CUDA = -1 };

@@ -27,8 +27,9 @@ enum obstacle_kind {
     OBSTACLE_HELD,       /* `other` requires `bounds` of it */
     OBSTACLE_REQUIRES,   /* it requires another release of `other` */
     OBSTACLE_OTHER_TORCH,
-    OBSTACLE_OTHER_INDEX, /* PyPI has one that is nearly as new */
-    OBSTACLE_COMPANY,     /* it cannot be installed with the rest */
+    OBSTACLE_OTHER_INDEX,  /* PyPI has one that is nearly as new */
+    OBSTACLE_OTHER_DRIVER, /* it would work, but the driver does not run the GPU `cc` */
+    OBSTACLE_COMPANY,      /* it cannot be installed with the rest */
 };
 
 /* Why a build cannot be taken. */

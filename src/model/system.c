@@ -17,6 +17,7 @@ static bool set_cuda(struct machine *machine, char *word)
 /* 3.13t is the free-threaded build. */
 static bool set_python(struct machine *machine, char *word)
 {
+    word = trim(word + (starts_with(word, "python") ? strlen("python") : 0));
     struct version version =
         version_parse(label_printf("%.*s", (int)strlen(word) - ends_with(word, "t"), word).text);
     machine->python = word;
@@ -57,6 +58,7 @@ static bool set_os(struct machine *machine, char *word)
                       : same(word, "windows")      ? OS_WINDOWS
                                                    : OS_UNKNOWN;
     machine->host.os = os;
+    machine->os_given = true;
     machine->host.wsl = tri_of(os == OS_WSL);
     machine->driver.windows |= os >= OS_WSL;
     return os != OS_UNKNOWN;
@@ -110,6 +112,7 @@ void machine_keep_system(struct machine *machine, const struct machine *from)
     machine->host.cpu = from->host.cpu;
     machine->host.container_mode = from->host.container_mode;
     machine->host.os = from->host.os;
+    machine->os_given = from->os_given;
 }
 
 /* The processor that every GPU is made with, or NULL. */

@@ -85,7 +85,8 @@ static const struct machine *cell_machine(struct arena *arena, const struct fact
                                          .container_mode = own->host.container_mode},
                                 .system_cuda = own->system_cuda,
                                 .python = own->python,
-                                .platform_given = own->platform_given};
+                                .platform_given = own->platform_given,
+                                .os_given = own->os_given};
     if (jetson)
         machine->host.jetson = own->host.jetson;
     APPEND(
@@ -244,7 +245,7 @@ static enum cell_state judge_package(struct arena *scratch, const struct world *
 static bool is_about_code(const struct listed_build *listed)
 {
     enum obstacle_kind kind = listed->obstacle.kind;
-    return kind <= OBSTACLE_FAILS || kind == OBSTACLE_UNRELEASED;
+    return kind <= OBSTACLE_FAILS || kind == OBSTACLE_OTHER_DRIVER;
 }
 
 static bool was_picked(const struct pick *pick, const struct listed_build *listed)

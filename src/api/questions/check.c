@@ -158,7 +158,10 @@ static cuvet_status ask(cuvet_request *request)
     request->report = survey->report;
     if (!checked->as_survey && !request->report->gpus.len)
         add_reaches(request->report);
-    if (grid && (request->report->files.len || request->world.installations.len))
+    bool any_read = request->world.installations.len;
+    EACH (file, request->report->files)
+        any_read |= !file->binary->error;
+    if (grid && any_read)
         APPEND(request->arena, checked->grids, grid_of_world(request->arena, &request->world));
     return request_status(request);
 }

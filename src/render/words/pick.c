@@ -33,6 +33,9 @@ static const char *predicate(struct arena *arena, const struct world *world,
                             gpu_named(arena, world, obstacle->cc));
     case OBSTACLE_DRIVER:
         return arena_printf(arena, "need%s %s", s, driver_for(arena, world, obstacle->cuda));
+    case OBSTACLE_OTHER_DRIVER:
+        return arena_printf(arena, "need%s a driver that runs %s", s,
+                            gpu_named(arena, world, obstacle->cc));
     case OBSTACLE_OTHER_INDEX:
         return arena_printf(arena,
                             "work%s only from another index; ask for that release to take it", s);

@@ -9,12 +9,27 @@ static const struct binary *newest_glibc(binary_list binaries)
     return newest;
 }
 
+/* Its processor fits, so it is the system that does not. */
+static bool is_for_other_system(const struct finding *finding)
+{
+    return !finding->value || same(finding->binaries.at[0]->cpu, finding->value);
+}
+
+static const char *system_name(bool windows)
+{
+    return windows ? "Windows" : "Linux";
+}
+
 const char *platform_predicate(const struct words *words, bool several)
 {
     const struct finding *finding = words->finding;
     const char *is = several ? "are" : "is";
     switch (finding->result.load.cause) {
     case CAUSE_WRONG_CPU:
+        if (is_for_other_system(finding))
+            return arena_printf(words->arena, "%s built for %s, not for %s", is,
+                                system_name(finding->binaries.at[0]->windows),
+                                system_name(!finding->binaries.at[0]->windows));
         return arena_printf(words->arena, "%s built for %s, not for %s", is,
                             finding->binaries.at[0]->cpu, finding->value);
     case CAUSE_GLIBC_TOO_OLD:
@@ -38,10 +53,14 @@ static void say_wrong_cpu(const struct words *words)
 {
     const struct finding *finding = words->finding;
     const struct binary *binary = finding->binaries.at[0];
-    say_processor(words);
+    if (!is_for_other_system(finding))
+        say_processor(words);
     if (finding->result.optional)
         return;
-    if (binary->packed && !binary->container)
+    if (is_for_other_system(finding))
+        advise(words, NULL, "take or make its build for %s%s", system_name(!binary->windows),
+               binary->windows ? "" : ", or run it in WSL 2");
+    else if (binary->packed && !binary->container)
         advise(words, NULL, "take or make its build for %s", finding->value);
     else if (binary->package && !binary->package->source)
         advise(words, NULL, "make the environment again on an %s machine", finding->value);

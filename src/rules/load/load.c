@@ -26,6 +26,7 @@ struct setting setting_of(const struct facts *facts, const struct machine *machi
     return (struct setting){
         .facts = facts,
         .cpu = runs ? cpu : NULL,
+        .os = machine->os_given ? machine->host.os : OS_UNKNOWN,
         .glibc = runs ? glibc_number(machine->host.glibc) : 0,
         .l4t = machine->host.jetson.field[0],
         .here = machine->origin == ORIGIN_PROBED && !machine->platform_given,

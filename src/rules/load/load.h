@@ -14,6 +14,7 @@ struct setting {
     bool force_jit, disable_jit, eager, jit_missing;
     int machine_error;
     const char *cpu; /* the host's, or NULL */
+    enum host_os os; /* only if it was given */
     int glibc, l4t;  /* the host's, and the major of a Jetson's; or 0 */
     bool here;       /* it is this host, on which ld.so's own search is judged */
     bool asking;     /* raise the `wanted` of images that should be read further */

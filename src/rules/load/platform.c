@@ -12,6 +12,18 @@ bool cpu_fits(const char *built_for, const char *cpu)
            (same(built_for, "i386") && same(cpu, "x86_64"));
 }
 
+/* Only what was named counts, or is in a wheel for one platform: a package may carry tools for
+ * other systems, and Windows runs Linux images, as WSL does Windows programs. */
+static bool system_fits(enum host_os os, const struct binary *binary)
+{
+    const char *wheel =
+        binary->packed && !binary->container ? strstr(binary->path, ".whl!/") : NULL;
+    if (!os || !binary->cpu ||
+        (wheel ? strstr(binary->path, "-any.whl!/") != NULL : !binary->named))
+        return true;
+    return binary->windows ? os == OS_WINDOWS || (os == OS_WSL && !wheel) : os != OS_WINDOWS;
+}
+
 static bool has_tegra_code(const struct facts *facts, const struct binary *binary)
 {
     EACH (fatbin, binary->fatbins)
@@ -40,7 +52,7 @@ static enum cause jetson_misfit(const struct setting *setting, const struct bina
 
 enum cause platform_misfit(const struct setting *setting, const struct binary *binary)
 {
-    if (!cpu_fits(binary->cpu, setting->cpu))
+    if (!cpu_fits(binary->cpu, setting->cpu) || !system_fits(setting->os, binary))
         return CAUSE_WRONG_CPU;
     /* An image has a C library of its own. */
     if (setting->glibc && binary->glibc > setting->glibc && !binary->container &&
@@ -78,7 +90,8 @@ void mark_other_platforms(struct report *report, size_t gpu)
 {
     struct arena *arena = report->arena;
     const struct world *world = report->world;
-    const char *cpu = setting_of(world->facts, world->machine, report->gpus.at[gpu]).cpu;
+    struct setting setting = setting_of(world->facts, world->machine, report->gpus.at[gpu]);
+    const char *cpu = setting.cpu;
     struct map too_new = {0}, fitting = {0}, for_its_cpu = {0};
     bool any = false;
     EACH (file, report->files) {
@@ -89,7 +102,8 @@ void mark_other_platforms(struct report *report, size_t gpu)
             map_add(&too_new, arena, label_printf("%p", (const void *)file->binary->package).text);
     }
     EACH (file, report->files) {
-        if (!any || !file->binary->cpu || !file->results.len || !cpu_fits(file->binary->cpu, cpu))
+        if (!any || !file->binary->cpu || !file->results.len || !cpu_fits(file->binary->cpu, cpu) ||
+            !system_fits(setting.os, file->binary))
             continue;
         map_add(&for_its_cpu, arena, counterpart_key(arena, file->binary));
         if (!is_misfit(file, gpu) &&

@@ -85,13 +85,23 @@ static int majors_in(const struct picking *picking, const struct attempt *attemp
     return __builtin_popcountll(majors);
 }
 
+static bool brings_gpu_code(const struct attempt *attempt, const struct build *build)
+{
+    EACH (requirement, build->requirements) {
+        const struct choice *choice = choice_named(attempt, requirement->name);
+        if (choice && (choice->contents ? choice->contents->cuda : choice->before != NULL))
+            return true;
+    }
+    return false;
+}
+
 /* A family's extra is no use where its markers leave nothing of it, as on Windows. */
-static bool has_its_extras(const struct picking *picking, const struct attempt *attempt)
+static bool has_its_extras(const struct attempt *attempt)
 {
     EACH (wanted, attempt->wanted) {
         const struct choice *choice = choice_named(attempt, wanted->name);
         if (choice && choice->contents && !choice->contents->cuda && wanted->extras.len &&
-            !majors_in(picking, attempt) && !picking->world->binaries.len &&
+            !brings_gpu_code(attempt, choice->contents) &&
             same(attempt->terms.platform.os, "windows"))
             return false;
     }
@@ -145,7 +155,7 @@ bool best_attempt(struct picking *picking, requirements asked, const struct term
             possible = possible && (!source || machines_take(picking, wanted, terms));
         }
         if (possible && resolve_all(resolver, attempt.wanted, &attempt.resolution) &&
-            has_its_extras(picking, &attempt) && (!found || is_better(picking, &attempt, best))) {
+            has_its_extras(&attempt) && (!found || is_better(picking, &attempt, best))) {
             *best = attempt;
             found = true;
         }

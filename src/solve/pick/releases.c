@@ -15,6 +15,7 @@ static void picking_open(struct picking *picking, struct arena *arena,
     const struct world **worlds = NEW(arena, const struct world *);
     *bare =
         (struct world){like->facts, like->machine, .environment = NEW(arena, struct environment)};
+    bare->demands.machine = MACHINE_STARTS;
     *worlds = bare;
     request->like = package_like(arena, NULL, "", NULL);
     *picking = (struct picking){arena, like->facts, request, .world = bare};
@@ -22,10 +23,20 @@ static void picking_open(struct picking *picking, struct arena *arena,
     picking->solver.catalogue = setting->catalogue;
 }
 
+/* The capability of a GPU that the driver does not run; or 0. */
+static int unsupported_gpu(const struct picking *picking)
+{
+    EACH (problem, picking->solver.start->nodes[0]->problems)
+        if (problem->finding->kind == FINDING_GPU_UNSUPPORTED)
+            return problem->finding->gpu->product.cc;
+    return 0;
+}
+
 static void judge_with(struct picking *picking, const struct release_setting *setting,
                        struct listed_build *listed)
 {
-    struct terms terms = {setting->platform, setting->world->demands.pypi_only};
+    int unsupported = unsupported_gpu(picking);
+    struct terms terms = {setting->platform, setting->world->demands.pypi_only, unsupported};
     listed->obstacle = obstacle_alone(picking, listed->build, listed->extras, &terms);
     terms.lenient = true;
     struct obstacle fatal = listed->obstacle.kind
@@ -33,6 +44,10 @@ static void judge_with(struct picking *picking, const struct release_setting *se
                                 : listed->obstacle;
     listed->in_part = listed->obstacle.kind && !fatal.kind;
     listed->obstacle = listed->in_part ? listed->obstacle : fatal;
+    if (unsupported && !fatal.kind) {
+        listed->obstacle = (struct obstacle){OBSTACLE_OTHER_DRIVER, .cc = unsupported};
+        listed->in_part = false;
+    }
 }
 
 void judge_listed(struct arena *arena, const struct release_setting *setting,
@@ -46,7 +61,8 @@ void judge_listed(struct arena *arena, const struct release_setting *setting,
 
 static int progress_of(const struct listed_build *listed)
 {
-    return 2 * obstacle_progress(listed->obstacle) + listed->in_part;
+    return 2 * obstacle_progress(listed->obstacle) +
+           (listed->in_part || listed->obstacle.kind == OBSTACLE_OTHER_DRIVER);
 }
 
 /* Of the wheels of one variant for several Pythons and platforms, the one that gets furthest. */

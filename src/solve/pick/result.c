@@ -152,6 +152,10 @@ void tell_outfit(struct picking *picking, struct pick *pick, const struct outfit
                                     plan.steps.at[0] != packages))
             APPEND(arena, (*finding)->fixes, plan);
     add_notes(picking, pick);
+    /* To offer a misspelt name for pasting is to offer whatever someone has published under it. */
+    EACH (finding, report->findings)
+        if ((*finding)->kind == FINDING_LEFT_TO_INSTALLER && (*finding)->value && !pick->picked.len)
+            report->plans.len = 0;
     pick->works = !refusal && report_verdict(report) != VERDICT_FAIL;
     struct map told = {0};
     EACH (wanted, outfit->attempt.wanted) {

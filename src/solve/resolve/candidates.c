@@ -195,13 +195,15 @@ candidate_list candidates_of(struct resolver *resolver, struct slot *slot)
     return slot->candidates;
 }
 
-/* The first measured build after it, or else the last before it; or NULL. */
-static const struct build *measured_neighbour(build_list builds, const struct build *build)
+/* The first known build of its variant after it, or else the last before it; or NULL. */
+static const struct build *known_neighbour(build_list builds, const struct build *build)
 {
     const struct build *found = NULL;
     EACH (other, builds)
-        if ((*other)->evidence == EVIDENCE_MEASURED && same((*other)->os, build->os) &&
-            same((*other)->cpu, build->cpu) &&
+        if ((*other)->evidence != EVIDENCE_LISTED && !(*other)->is_source &&
+            (build_is_on_pypi(build) ? (*other)->evidence == EVIDENCE_MEASURED
+                                     : same((*other)->index, build->index)) &&
+            same((*other)->os, build->os) && same((*other)->cpu, build->cpu) &&
             (!found || pep440_compare(&(*other)->version, &build->version) > 0))
             found = *other;
     return found;
@@ -214,9 +216,9 @@ bool candidate_is_refused(struct resolver *resolver, struct candidate *candidate
     if (candidate->has_penalty || candidate->installed || !setup->penalty)
         return candidate->penalty == BUILD_REFUSED;
     const struct build *build = candidate->contents;
-    if (!build && build_is_on_pypi(candidate->build))
-        build = measured_neighbour(catalogue_builds(setup->catalogue, candidate->slot->name),
-                                   candidate->build);
+    if (!build && (build_is_on_pypi(candidate->build) || candidate->build->index))
+        build = known_neighbour(catalogue_builds(setup->catalogue, candidate->slot->name),
+                                candidate->build);
     candidate->has_penalty = true;
     candidate->penalty = setup->penalty(setup->context, build ? build : candidate->build);
     return candidate->penalty == BUILD_REFUSED;
