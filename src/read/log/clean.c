@@ -13,15 +13,17 @@ enum { ESCAPE = 27, NARROWEST = 40, WIDEST = 240 };
 /* Copies printable ASCII, a word at a time, and gives how much there was. */
 static size_t copy_printable(char *to, const char *from, size_t most)
 {
-    const uint64_t ones = 0x0101010101010101;
+    typedef signed char bytes __attribute__((vector_size(16)));
+    typedef uint64_t words __attribute__((vector_size(16)));
     size_t length = 0;
-    for (uint64_t word; length + sizeof word <= most; length += sizeof word) {
-        memcpy(&word, from + length, sizeof word);
-        memcpy(to + length, &word, sizeof word);
-        word = le64toh(word);
-        uint64_t others = (word | (word - ones * ' ') | (word + ones)) & ones * 0x80;
-        if (others)
-            return length + (size_t)__builtin_ctzll(others) / 8;
+    for (bytes some; length + sizeof some <= most; length += sizeof some) {
+        memcpy(&some, from + length, sizeof some);
+        memcpy(to + length, &some, sizeof some);
+        words others = (words)((some < ' ') | (some > '~'));
+        if (others[0] | others[1])
+            return length + (others[0] ? (size_t)__builtin_ctzll(le64toh(others[0]))
+                                       : 64 + (size_t)__builtin_ctzll(le64toh(others[1]))) /
+                                8;
     }
     return length;
 }
@@ -80,6 +82,17 @@ static void add_byte(struct block *block, unsigned char byte)
     }
 }
 
+/* Of a whole colour, as in ESC [ 1 ; 3 1 m; else 0. */
+static size_t colour_length(const char *bytes, size_t length)
+{
+    if (length < 3 || bytes[0] != ESCAPE || bytes[1] != '[')
+        return 0;
+    size_t end = 2;
+    while (end < length && bytes[end] >= '0' && bytes[end] <= ';')
+        end++;
+    return end < length && bytes[end] == 'm' ? end + 1 : 0;
+}
+
 size_t block_fill(struct block *block, const char *bytes, size_t length)
 {
     size_t taken = 0;
@@ -91,7 +104,9 @@ size_t block_fill(struct block *block, const char *bytes, size_t length)
                          : 0;
         block->length += run;
         taken += run;
-        if (run < most)
+        size_t colour = block->state == IN_TEXT ? colour_length(bytes + taken, length - taken) : 0;
+        taken += colour;
+        if (run < most && !colour)
             add_byte(block, (unsigned char)bytes[taken++]);
     }
     block->text[block->length] = '\0';

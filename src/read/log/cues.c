@@ -6,7 +6,7 @@
 #include "read/log/flat.h"
 
 /* The filter looks at GRAM bytes in every STRIDE, so it knows STRIDE overlapping parts of a cue. */
-enum { GRAM = 6, STRIDE = 3, FILTER_BITS = 18, CHAIN_BITS = 13 };
+enum { GRAM = 6, STRIDE = 3, HASH_BITS = 23, CHAIN_BITS = 13 };
 enum { MANY_MISSES = 100 };
 _Static_assert(SHORTEST_CUE == GRAM + STRIDE - 1, "a cue has STRIDE grams");
 
@@ -16,16 +16,20 @@ struct cue {
     size_t length, pattern;
     size_t anchor; /* where the grams that are looked for begin */
     size_t number;
+    /* In a watch's own index: */
+    bool indexed;
+    size_t moves, best_anchor;
+    unsigned fewest_misses;
     struct gram {
         const struct cue *cue;
-        size_t at;
+        size_t at, hash;
         const struct gram *next;
     } grams[STRIDE];
 };
 
 /* By a gram's hash. The filter stays in the first-level cache. */
 struct cue_index {
-    uint8_t filter[1 << (FILTER_BITS - 3)];
+    uint32_t filter[1 << CHAIN_BITS];
     const struct gram *chains[1 << CHAIN_BITS];
     LIST(struct cue *) cues;
 };
@@ -40,18 +44,28 @@ static uint64_t word_at(const char *bytes)
 /* Reads eight bytes, of which the multiplier leaves the first GRAM. */
 static size_t hash_at(const char *gram)
 {
-    return (size_t)(word_at(gram) * (0x9e3779b97f4a7c15 << (64 - 8 * GRAM)) >> (64 - FILTER_BITS));
+    return (size_t)(word_at(gram) * (0x9e3779b97f4a7c15 << (64 - 8 * GRAM)) >> (64 - HASH_BITS));
+}
+
+static size_t chain_of(size_t hash)
+{
+    return hash >> (HASH_BITS - CHAIN_BITS);
 }
 
 static void note_cues(struct cue_watch *watch, const struct cue_index *index, const char *flat,
                       size_t length, size_t at)
 {
-    size_t chain = hash_at(flat + at) >> (FILTER_BITS - CHAIN_BITS);
-    for (const struct gram *gram = index->chains[chain]; gram; gram = gram->next) {
+    size_t hash = hash_at(flat + at);
+    for (const struct gram *gram = index->chains[chain_of(hash)]; gram; gram = gram->next) {
+        if (gram->hash != hash)
+            continue;
         const struct cue *cue = gram->cue;
         size_t start = at - gram->at;
-        if (gram->at > at || word_at(flat + start) != word_at(cue->text) ||
-            start + cue->length > length || memcmp(flat + start, cue->text, cue->length) != 0) {
+        size_t tail = cue->length - sizeof(uint64_t);
+        if (gram->at > at || start + cue->length > length ||
+            word_at(flat + start) != word_at(cue->text) ||
+            word_at(flat + start + tail) != word_at(cue->text + tail) ||
+            memcmp(flat + start, cue->text, cue->length) != 0) {
             watch->misses[cue->number]++;
             continue;
         }
@@ -78,10 +92,11 @@ void patterns_cue(struct cue_watch *watch, const char *flat, size_t length)
         use->last = (uint32_t)length;
     }
     const struct cue_index *index = watch->tuned ? watch->tuned : watch->patterns->index;
-    const uint8_t *filter = index->filter;
+    const uint32_t *filter = index->filter;
+#pragma GCC unroll 4
     for (size_t at = 0; at + GRAM <= length; at += STRIDE) {
         size_t hash = hash_at(flat + at);
-        if (__builtin_expect(filter[hash >> 3] >> (hash & 7) & 1, 0))
+        if (__builtin_expect(filter[chain_of(hash)] >> (hash & 31) & 1, 0))
             note_cues(watch, index, flat, length, at);
     }
 }
@@ -90,11 +105,25 @@ static void index_cue(struct cue_index *index, struct cue *cue)
 {
     for (size_t i = 0; i < STRIDE; i++) {
         size_t hash = hash_at(cue->text + cue->anchor + i);
-        const struct gram **chain = &index->chains[hash >> (FILTER_BITS - CHAIN_BITS)];
-        cue->grams[i] = (struct gram){cue, cue->anchor + i, *chain};
+        const struct gram **chain = &index->chains[chain_of(hash)];
+        cue->grams[i] = (struct gram){cue, cue->anchor + i, hash, *chain};
         *chain = &cue->grams[i];
-        index->filter[hash >> 3] |= (uint8_t)(1 << (hash & 7));
+        index->filter[chain_of(hash)] |= 1U << (hash & 31);
     }
+}
+
+/* Tries each anchor of a cue whose parts the text is full of, and then keeps the best. */
+static bool move_anchor(struct cue *cue, unsigned misses)
+{
+    size_t anchors = cue->length - SHORTEST_CUE + 1;
+    if (misses <= MANY_MISSES || cue->moves >= anchors)
+        return false;
+    if (!cue->moves || misses < cue->fewest_misses) {
+        cue->fewest_misses = misses;
+        cue->best_anchor = cue->anchor;
+    }
+    cue->anchor = ++cue->moves < anchors ? (cue->anchor + 1) % anchors : cue->best_anchor;
+    return true;
 }
 
 void patterns_tune(struct cue_watch *watch)
@@ -105,16 +134,21 @@ void patterns_tune(struct cue_watch *watch)
             APPEND(watch->arena, watch->tuned->cues, arena_copy(watch->arena, *cue, sizeof **cue));
     }
     struct cue_index *index = watch->tuned;
-    memset(index->filter, 0, sizeof index->filter);
-    memset((void *)index->chains, 0, sizeof index->chains);
+    bool changed = false;
     EACH (item, index->cues) {
         struct cue *cue = *item;
-        if (watch->misses[cue->number] > MANY_MISSES)
-            cue->anchor = (cue->anchor + 1) % (cue->length - SHORTEST_CUE + 1);
+        bool unwatched = watch->uses[cue->pattern].unwatched;
+        changed |= move_anchor(cue, watch->misses[cue->number]) || cue->indexed == unwatched;
+        cue->indexed = !unwatched;
         watch->misses[cue->number] = 0;
-        if (!watch->uses[cue->pattern].unwatched)
-            index_cue(index, cue);
     }
+    if (!changed)
+        return;
+    memset(index->filter, 0, sizeof index->filter);
+    memset((void *)index->chains, 0, sizeof index->chains);
+    EACH (cue, index->cues)
+        if ((*cue)->indexed)
+            index_cue(index, *cue);
 }
 
 /* A copy with a blank over each word that healthy logs are full of. */
