@@ -122,3 +122,25 @@ def test_what_is_shown_to_work_is_kept():
     unseen = "torch 2.4.0+cu121\ntorch.cuda.is_available() returns False"
     assert "pip" not in first_fix(unseen)
     assert "install" not in first_fix(f"NVIDIA-SMI 550.54 Driver Version: 550.54\n{unseen}")
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        (
+            "$ uv pip list\nNo module named triton.ops",
+            "uv pip install -P bitsandbytes bitsandbytes",
+        ),
+        ("CUDA 12.4, rembg: the GPU is not used", "install 'onnxruntime-gpu>=1.19,<1.27'"),
+        ("Numba, driver 520.61.05: CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "cudatoolkit=11.8"),
+    ],
+)
+def test_a_command_installs_what_fits_and_moves_nothing_else(text, command):
+    assert command in first_fix(text)
+
+
+def test_a_message_s_own_advice_is_quoted_and_never_a_command():
+    text = "RuntimeError: the CUDA cache is stale. Please set SOLVER_CACHE=0 and run again."
+    assert (
+        first_fix(text) == 'do as the message says: "Please set SOLVER_CACHE=0 and run again": None'
+    )

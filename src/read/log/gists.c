@@ -8,8 +8,8 @@
 
 enum {
     LONGEST_REPORT = 64 << 10, /* a longer text is a log, which went on past what it remarked */
-    LOG_END = 4 << 10,
-    SHAPE_REACH = 8, /* words, to either side of a shape's first term */
+    END_LENGTH = 4 << 10,      /* read at its start, and at its end */
+    SHAPE_REACH = 8,           /* words, to either side of a shape's first term */
     ABSENCE_REACH = 3,
 };
 
@@ -114,14 +114,23 @@ static bool is_known(const struct log *log, const struct symptom *gist)
     return false;
 }
 
+/* A writer's own words come first, and what ended a program last. */
+static sentences telling_sentences(struct arena *arena, const struct vocabulary *vocabulary,
+                                   const struct block *block)
+{
+    bool is_log = block->length > LONGEST_REPORT || block->lines_before;
+    size_t tail = block->length > END_LENGTH ? block->length - END_LENGTH : 0;
+    sentences all = {0};
+    size_t read = add_sentences(&all, arena, vocabulary, block->text, 0, is_log ? 0 : END_LENGTH);
+    add_sentences(&all, arena, vocabulary, block->text, read > tail ? read : tail, block->length);
+    return all;
+}
+
 void gists_read(struct log *log, struct arena *arena, const struct facts *facts,
                 const struct block *block)
 {
     const struct vocabulary *vocabulary = vocabulary_of(facts);
-    bool is_log =
-        block->length > LONGEST_REPORT || (block->lines_before && block->length > LOG_END);
-    size_t from = is_log ? block->length - LOG_END : 0;
-    sentences all = sentences_of(arena, vocabulary, block->text, from);
+    sentences all = telling_sentences(arena, vocabulary, block);
     shapes known = shapes_for(arena, vocabulary, facts, log, all);
     EACH (sentence, all) {
         const struct shape *shape = known.at;

@@ -26,7 +26,7 @@ struct splitter {
     struct token tokens[MOST_WORDS];
     size_t count;
     bool paused;
-    sentences all;
+    sentences *all;
 };
 
 /* The longest phrase that starts at a token, and its length in `*length`. 1.0 is any version. */
@@ -102,7 +102,7 @@ static void end_sentence(struct splitter *splitter)
         negated = meaning.roles & ROLE_NEGATES_NEXT ? NEGATION_REACH : negated - (negated > 0);
     }
     if (sentence.named)
-        APPEND(arena, splitter->all, sentence);
+        APPEND(arena, *splitter->all, sentence);
     splitter->count = 0;
 }
 
@@ -206,11 +206,12 @@ static bool is_folded(const char *line, const char *end)
            islower((unsigned char)*line_text(end + 1)) && strspn(end + 1, " \1") > 1;
 }
 
-sentences sentences_of(struct arena *arena, const struct vocabulary *vocabulary, const char *text,
-                       size_t offset)
+size_t add_sentences(sentences *all, struct arena *arena, const struct vocabulary *vocabulary,
+                     const char *text, size_t from, size_t to)
 {
-    struct splitter splitter = {arena, vocabulary, text};
-    for (size_t line = offset, end; text[line]; line = end + (text[end] != '\0')) {
+    struct splitter splitter = {arena, vocabulary, text, .all = all};
+    size_t line = from;
+    for (size_t end; line < to && text[line]; line = end + (text[end] != '\0')) {
         end = line + strcspn(text + line, "\n\r");
         for (size_t at = describes_option(text + line) ? end : line; at < end;) {
             at += strspn(text + at, " \1");
@@ -222,5 +223,5 @@ sentences sentences_of(struct arena *arena, const struct vocabulary *vocabulary,
             end_sentence(&splitter);
     }
     end_sentence(&splitter);
-    return splitter.all;
+    return line;
 }

@@ -17,8 +17,9 @@ struct sentence {
 };
 typedef LIST(struct sentence) sentences;
 
-/* Those from `offset` on, in a marked block's text, that have a word of the vocabulary. */
-sentences sentences_of(struct arena *arena, const struct vocabulary *vocabulary, const char *text,
-                       size_t offset);
+/* Adds those that have a word of the vocabulary, in the lines of a marked block's text that start
+ * between two offsets. Gives where the next line starts. */
+size_t add_sentences(sentences *all, struct arena *arena, const struct vocabulary *vocabulary,
+                     const char *text, size_t from, size_t to);
 
 #endif

@@ -76,6 +76,21 @@ struct action in_shell_of(struct arena *arena, const struct machine *machine, st
     return action;
 }
 
+/* pip's -U moves only what is named, and uv's every dependency too, torch among them. */
+static const char *upgrading_only_named(struct arena *arena, const char *command)
+{
+    const char *flag = strstr(command, " -U ");
+    strings words = flag ? command_words(arena, flag) : (strings){0};
+    struct buf out = {0};
+    buf_add(&out, command, flag ? (size_t)(flag - command) : strlen(command));
+    EACH (word, words)
+        if (isalpha((unsigned char)**word) && !strstr(*word, "://"))
+            buf_printf(&out, " -P %s",
+                       shell_word(arena, arena_strndup(arena, *word, strcspn(*word, "[<>="))));
+    buf_puts(&out, flag ? flag + strlen(" -U") : "");
+    return buf_finish(&out, arena);
+}
+
 const char *with_installer(struct arena *arena, const char *line, const char *installer)
 {
     const char *guard = cut_guard(arena, &line);
@@ -89,6 +104,8 @@ const char *with_installer(struct arena *arena, const char *line, const char *in
         else if (pip && (pip == *command || is_assignment(*command)))
             *command = arena_printf(arena, "%.*s%s%s", (int)(pip - *command), *command, installer,
                                     pip + strlen("pip"));
+        if (pip && starts_with(installer, "uv "))
+            *command = upgrading_only_named(arena, *command);
     }
     line = commands.len ? join(arena, commands, " && ") : line;
     return guard ? arena_printf(arena, "%s || %s", guard, line) : line;
