@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 from harness import cuvet
-from packers import Link, conda, digest, header, save, tar, zipped
+from packers import Link, compress, conda, digest, header, save, tar, zipped
 from test_archives import GOOD, H100, PACKERS, outcomes
 from test_bad_input import capped, refusal
 
@@ -91,9 +91,12 @@ def test_an_image_with_absurd_counts(tmp_path):
 @pytest.mark.parametrize("name", PACKERS)
 def test_a_cut_off_archive_never_passes(tmp_path, name):
     noise = random.Random(1).randbytes(3000)
-    whole = PACKERS[name]({"x.so": GOOD, "a.py": noise, "noise": noise})
+    files = {"x.so": GOOD, "a.py": noise, "noise": noise}
+    whole = PACKERS[name](files)
     # What follows the blocks that end a plain tar is only padding.
     end = len(whole.rstrip(b"\0")) if name.endswith(".tar") else len(whole) - 2
+    # compress(1) marks no end, so there too it is the tar's that counts.
+    end = len(compress(tar(files).rstrip(b"\0"))) if name.endswith(".Z") else end
     between = [512 + len(GOOD) + -len(GOOD) % 512] * name.endswith(".tar")
     for length in [0, 3, 100, end, *between, *random.Random(2).sample(range(end), 8)]:
         assert refusal(save(tmp_path / name, whole[:length]))

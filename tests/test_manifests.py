@@ -569,3 +569,9 @@ def test_a_checked_edit_of_any_request_mends_it(tmp_path):
             assert check(folder, *words).code == 0, plans[0]["summary"]
             mended += 1
     assert mended >= 6
+
+
+def test_units_of_the_catalogue_are_counted_and_not_named(tmp_path):
+    (tmp_path / "requirements.txt").write_text("vllm==0.36.0\n")
+    run = cuvet("check", tmp_path / "requirements.txt", "--gpu=H100", "--driver=580.95.05")
+    assert "units will fail\n" in run.out

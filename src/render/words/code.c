@@ -229,8 +229,8 @@ static void say_extent(const struct words *words, const struct result *result)
 {
     strings kernels = words->finding->names;
     if (result->load.outcome == OUTCOME_PARTIAL)
-        detail(words, "%zu of its %zu units will fail: %s%s", result->failing, result->units,
-               join_some(words->arena, kernels, KERNELS_SHOWN),
+        detail(words, "%zu of its %zu units will fail%s%s%s", result->failing, result->units,
+               kernels.len ? ": " : "", join_some(words->arena, kernels, KERNELS_SHOWN),
                kernels.len >= MOST_KERNELS_NAMED ? " at least" : "");
     else if (result->spreads)
         detail(words, "that unit is loaded as the runtime starts, so every CUDA call fails");

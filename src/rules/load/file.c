@@ -319,7 +319,8 @@ static void name_unit(struct arena *arena, const struct setting *setting,
             strings_add_once(arena, names,
                              source ? arena_printf(arena, "%s (%s)", name, source) : name);
     }
-    if (!payload || !payload->kernels.len)
+    /* One of the catalogue has no place in a file. */
+    if ((!payload || !payload->kernels.len) && (source || fatbin->offset))
         strings_add_once(arena, names,
                          source ? source
                                 : arena_printf(arena, "the fatbin at byte %llu",
