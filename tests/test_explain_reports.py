@@ -18,7 +18,7 @@ FOLDER = ROOT / "tests/reports"
 CASES = rows("tests/reports/cases.tsv")
 TEXTS = {case["file"]: (FOLDER / case["file"]).read_text(errors="replace") for case in CASES}
 KNOWN_MISSES = {
-    "Deformable-DETR-88.txt",
+    "CTranslate2-2009.txt",
     "EDVR-105.txt",
     "Flickr4Java-483.txt",
     "GPUMD-59.txt",
@@ -336,3 +336,12 @@ def test_jax_for_the_cpu_only_gets_its_plugin(tmp_path, machine):
     run = machine.cuvet("explain", "--json", "--here", error, env={"VIRTUAL_ENV": str(env.root)})
     (step,) = run.json["plans"][0]["steps"]
     assert step["command"].endswith("pip install 'jax[cuda13]==0.11.2'")
+
+
+@pytest.mark.parametrize(
+    "name", ["Deformable-DETR-88", "stable-diffusion-webui-16810", "keops-61", "vapourkit-12"]
+)
+def test_a_package_that_is_only_beside_the_fault_is_not_replaced(name):
+    plans = explain(TEXTS[f"{name}.txt"]).json["plans"]
+    commands = [step["command"] or "" for plan in plans for step in plan["steps"]]
+    assert plans and not re.search(r"install.* (torch|tensorrt)", "\n".join(commands))

@@ -221,6 +221,10 @@ static struct binary *cpu_build(const struct weighing *weighing)
 {
     if (conditions_hold(weighing, "jax/~cpu-extension"))
         return code_of(weighing, "jaxlib");
+    /* Another package's message says nothing against the PyTorch beside it. */
+    if (conditions_hold(weighing, "cpu-build/~line:torch/~line:aten/~line:backend/~line:NVTX/"
+                                  "~line:linked/~torch-for-cpu"))
+        return NULL;
     return conditions_hold(weighing,
                            "torch/~cpu-extension/~jax/~opencv/~llama/~onnxruntime/~bitsandbytes")
                ? code_of(weighing, "torch")
@@ -245,8 +249,10 @@ const struct world *world_with_failure(const struct weighing *weighing, const ch
         blame_support(weighing, seen);
     } else if (same(code, "no-kernel-image") && weighing->gpus.len) {
         /* Where PyTorch's own code is known to fit, it is something built on it that does not. */
-        bool torch = weighing->stated.torch && (code_of(weighing, "torch")->assumed ||
-                                                log_shows(weighing->log, "gpu-unsupported"));
+        /* PyTorch raises its errors; "error in KERNEL: ..." is an extension's own printf. */
+        bool torch =
+            weighing->stated.torch && !conditions_hold(weighing, "line:error in") &&
+            (code_of(weighing, "torch")->assumed || log_shows(weighing->log, "gpu-unsupported"));
         seen->binary =
             torch ? code_of(weighing, "torch") : own_code(weighing, weighing->stated.runtime);
     } else if (same(code, "cpu-only-build")) {
