@@ -108,11 +108,19 @@ static struct toolkits find_tools(struct arena *arena, const struct python *pyth
     return toolkits;
 }
 
+/* glibc's malloc survives a fork beside other threads. GCC's ASan does not: the child may wait for
+ * ever on a lock that one of them held. */
+#ifdef __SANITIZE_ADDRESS__
+enum { PARTS_AT_ONCE = 1 };
+#else
+enum { PARTS_AT_ONCE = 2 };
+#endif
+
 /* Two parts, of which only the first may use job->arena. */
 static void do_at_once(struct environment_job *job, bool both, parallel_job *part)
 {
     struct arena parts = {0};
-    parallel_for(&parts, 1 + both, 2, part, job);
+    parallel_for(&parts, 1 + both, PARTS_AT_ONCE, part, job);
     arena_adopt(job->arena, &parts);
 }
 
