@@ -67,7 +67,9 @@ function updateLinks() {
     const known = MACHINE_FIELDS.some((name) => typed[name] || read[name]);
     const onward =
         known || state.view !== 'explain' ? {...read, ...typed} : {...state.machine, ...typed};
-    history.replaceState(null, '', link(state.view, typed));
+    // Browsers limit how often a page may do this.
+    if (location.hash !== link(state.view, typed))
+        history.replaceState(null, '', link(state.view, typed));
     for (const tab of document.querySelectorAll('[data-tab]'))
         tab.href =
             link(tab.dataset.tab, tab.dataset.tab === 'explain' ? state.corrections : onward);
