@@ -35,12 +35,8 @@ static struct start start_of(struct arena *arena, const char *path)
     const char *why;
     struct start start = {0};
     char *text = arena_alloc(arena, LOOKED_AT + 1);
-    struct archive *archive = archive_read_new();
+    struct archive *archive = decompressor_new();
     struct archive_entry *entry;
-    if (!archive)
-        out_of_memory();
-    archive_read_support_format_raw(archive);
-    enable_own_filters(archive);
     int fd = file_open(path, &status, &why);
     if (fd >= 0 && !status.st_size) {
         start.text = text;

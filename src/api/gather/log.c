@@ -14,13 +14,9 @@ enum { LONGEST_WORD = 80, READ_SIZE = 64 << 10 };
 
 const char *feed_unpacked(struct log_reader *reader, struct arena *arena, int fd)
 {
-    struct archive *archive = archive_read_new();
+    struct archive *archive = decompressor_new();
     struct archive_entry *entry;
-    if (!archive)
-        out_of_memory();
-    archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
-    enable_own_filters(archive);
     int status = archive_read_open_fd(archive, fd, READ_SIZE);
     if (status == ARCHIVE_OK)
         status = archive_read_next_header(archive, &entry);

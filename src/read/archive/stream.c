@@ -247,8 +247,12 @@ static bool is_compressed_once(const char *head)
     return !(head[2] & 0x60) && head[3] != head[0] && !(head[4] & 1);
 }
 
-void enable_own_filters(struct archive *archive)
+struct archive *decompressor_new(void)
 {
+    struct archive *archive = archive_read_new();
+    if (!archive)
+        out_of_memory();
+    archive_read_support_format_raw(archive);
     if (archive_zlib_version())
         archive_read_support_filter_gzip(archive);
     if (archive_bzlib_version())
@@ -257,6 +261,7 @@ void enable_own_filters(struct archive *archive)
         archive_read_support_filter_xz(archive);
     if (archive_libzstd_version())
         archive_read_support_filter_zstd(archive);
+    return archive;
 }
 
 struct archive *stream_open(struct stream *stream, enum packing packing, const char **why)

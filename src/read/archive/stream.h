@@ -69,8 +69,9 @@ struct archive *stream_open(struct stream *stream, enum packing packing, const c
 bool stream_next_header(struct archive *archive, struct archive_entry **entry, struct arena *arena,
                         const char **why);
 void stream_close(struct stream *stream, struct archive *archive);
-/* Lets a reader undo gzip, bzip2, xz and zstd, where it can without running a program. */
-void enable_own_filters(struct archive *archive);
+/* A reader of one file's bytes, which undoes gzip, bzip2, xz and zstd where it can without running
+ * a program. The caller opens and frees it. */
+struct archive *decompressor_new(void);
 /* Why a reader failed. */
 const char *stream_failure(struct arena *arena, struct archive *archive);
 
