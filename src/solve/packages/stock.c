@@ -69,9 +69,8 @@ int runtime_beyond_driver(const struct facts *facts, const struct machine *machi
 {
     const char *variant = strstr(build->version.text, "+cu");
     int runtime = sibling_of(facts, build->name).major * 1000;
-    /* The digits of +cu129 are the major's and then one for the minor. */
     if (runtime <= 0 && variant && build->evidence == EVIDENCE_LISTED)
-        runtime = version_scan(variant + strlen("+cu")).field[0] / 10 * 1000;
+        runtime = cuda_major(cuda_of_digits(variant + strlen("+cu"))) * 1000;
     struct setting setting = setting_of(facts, machine, NULL);
     return runtime > 0 && judge_runtime(&setting, runtime).cause ? runtime : 0;
 }
