@@ -97,6 +97,28 @@ def test_damage_anywhere_is_survived(tmp_path):
         assert cuvet("check", tmp_path / "all", *H100).code == 2
 
 
+def test_a_folder_with_an_index_is_listed_whole(tmp_path):
+    files = {f"many/{number:04}{'x' * 40}.fatbin": fatbin("sm_90") for number in range(600)}
+    path = save(tmp_path / "a.sqsh", squashed(write(tmp_path / "root", files), "-no-duplicates"))
+    assert below(outcomes(path)[1]) == {f"/{name}": "native" for name in files}
+
+
+def test_an_inode_that_claims_too_much_is_damage(tmp_path):
+    folder = write(tmp_path / "root", {"a.so": GOOD})
+    os.link(folder / "a.so", folder / "b.so")
+    (folder / "c.so").symlink_to("./a.so")
+    data = squashed(folder, "-noI")
+    inodes = struct.unpack_from("<Q", data, 64)[0]
+    for true, false in (
+        (struct.pack("<I6s", 6, b"./a.so"), struct.pack("<I6s", 4_000_000_000, b"./a.so")),
+        (struct.pack("<Q", len(GOOD)), struct.pack("<Q", 1 << 47)),
+    ):
+        assert true in data[inodes:]
+        path = save(tmp_path / "a.sqsh", data[:inodes] + data[inodes:].replace(true, false, 1))
+        run = cuvet("check", path, *H100)
+        assert run.code == 2 and "damaged" in run.out + run.err
+
+
 def test_a_bomb_is_refused(tmp_path):
     with save(tmp_path / "root/huge.so", GOOD).open("r+b") as file:
         file.truncate(1200 << 20)

@@ -2,11 +2,11 @@
 
 #include <sqfs/block.h>
 #include <sqfs/dir.h>
-#include <sqfs/dir_reader.h>
 #include <sqfs/error.h>
 #include <sqfs/frag_table.h>
 #include <sqfs/inode.h>
 #include <sqfs/io.h>
+#include <sqfs/meta_reader.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,13 +15,18 @@
 #include "read/archive/squash_codec.h"
 #include "read/extent.h"
 
-enum { LARGEST_INODE = 64 << 20, FRAGMENT_COST = 32 };
+enum {
+    LARGEST_INODE = 64 << 20,
+    LONGEST_LINK = 64 << 10,
+    LEAST_META_BLOCK = 3, /* as stored: its length, and a byte */
+    FRAGMENT_COST = 32,
+};
 
 static const char damaged[] = "it is a damaged squashfs image";
 
 struct squash_folder {
     const char *path;
-    const sqfs_inode_generic_t *inode; /* without its index */
+    uint32_t block, offset, size; /* of its entries, in the table of names */
 };
 
 struct squash_lister {
@@ -31,7 +36,7 @@ struct squash_lister {
     struct quota *quota;
     struct contents *contents;
     struct squash_codec codec;
-    sqfs_dir_reader_t *reader;
+    sqfs_meta_reader_t *inodes, *names;
     sqfs_frag_table_t *fragments;
     LIST(struct squash_folder) folders;
     struct map seen; /* from an inode's number to the first path that has it */
@@ -76,12 +81,22 @@ static const char *earlier_path(struct squash_lister *lister, const sqfs_inode_g
     return earlier;
 }
 
+static bool is_folder_inode(const sqfs_inode_generic_t *inode)
+{
+    return inode->base.type == SQFS_INODE_DIR || inode->base.type == SQFS_INODE_EXT_DIR;
+}
+
 static void add_folder(struct squash_lister *lister, const sqfs_inode_generic_t *inode,
                        const char *path)
 {
-    if (went_well(lister, earlier_path(lister, inode, path) != NULL))
-        APPEND(&lister->scratch, lister->folders,
-               ((struct squash_folder){path, arena_copy(&lister->scratch, inode, sizeof *inode)}));
+    const sqfs_inode_dir_t *plain = &inode->data.dir;
+    const sqfs_inode_dir_ext_t *wide = &inode->data.dir_ext;
+    struct squash_folder folder =
+        inode->base.type == SQFS_INODE_DIR
+            ? (struct squash_folder){path, plain->start_block, plain->offset, plain->size}
+            : (struct squash_folder){path, wide->start_block, wide->offset, wide->size};
+    if (went_well(lister, !is_folder_inode(inode) || earlier_path(lister, inode, path)))
+        APPEND(&lister->scratch, lister->folders, folder);
 }
 
 static void add_file(struct squash_lister *lister, const sqfs_inode_generic_t *inode,
@@ -119,7 +134,7 @@ static void add_member(struct squash_lister *lister, const sqfs_inode_generic_t 
     APPEND(lister->arena, lister->contents->members, member);
     if (link) {
         member->kind = MEMBER_SYMLINK;
-    } else if (type == SQFS_INODE_DIR || type == SQFS_INODE_EXT_DIR) {
+    } else if (is_folder_inode(inode)) {
         member->kind = MEMBER_FOLDER;
         add_folder(lister, inode, member->name);
     } else if (type == SQFS_INODE_EXT_FILE && inode->data.file_ext.nlink > 1 &&
@@ -130,7 +145,61 @@ static void add_member(struct squash_lister *lister, const sqfs_inode_generic_t 
     }
 }
 
-static void list_entry(struct squash_lister *lister, const char *folder,
+/* Of the part that every inode of this type has after its base; 0 if no more follows that. */
+static size_t fixed_size(int type)
+{
+    switch (type) {
+    case SQFS_INODE_FILE:
+        return sizeof(sqfs_inode_file_t);
+    case SQFS_INODE_EXT_FILE:
+        return sizeof(sqfs_inode_file_ext_t);
+    case SQFS_INODE_SLINK:
+    case SQFS_INODE_EXT_SLINK:
+        return sizeof(sqfs_inode_slink_t);
+    case SQFS_INODE_EXT_DIR:
+        return sizeof(sqfs_inode_dir_ext_t);
+    default:
+        return 0;
+    }
+}
+
+/* Whether the image could hold the link or the list of blocks that is said to follow. */
+static bool claim_fits(const struct squashfs *image, const sqfs_inode_generic_t *head)
+{
+    if (head->base.type == SQFS_INODE_SLINK || head->base.type == SQFS_INODE_EXT_SLINK)
+        return head->data.slink.target_size <= LONGEST_LINK;
+    sqfs_u64 size = 0;
+    sqfs_inode_get_file_size(head, &size);
+    uint64_t list = size / image->super.block_size * sizeof(sqfs_u32);
+    return list <= LARGEST_INODE && list / SQFS_META_BLOCK_SIZE <= image->size / LEAST_META_BLOCK;
+}
+
+/* libsquashfs allocates whatever an inode claims, so the claim is read first; and a folder's index,
+ * which is not needed, is never read. The caller frees it. NULL on a failure. */
+static sqfs_inode_generic_t *read_inode(struct squash_lister *lister, uint64_t block, size_t offset)
+{
+    const sqfs_super_t *super = &lister->image->super;
+    sqfs_meta_reader_t *table = lister->inodes;
+    sqfs_inode_generic_t head = {0}, *inode = NULL;
+    lister->codec.allowance = LARGEST_INODE;
+    if (!went_well(lister,
+                   sqfs_meta_reader_seek(table, super->inode_table_start + block, offset) ||
+                       sqfs_meta_reader_read(table, &head.base, sizeof head.base) ||
+                       sqfs_meta_reader_read(table, &head.data, fixed_size(head.base.type)) ||
+                       !claim_fits(lister->image, &head)))
+        return NULL;
+    if (head.base.type != SQFS_INODE_EXT_DIR) {
+        int status = sqfs_meta_reader_read_inode(table, super, block, offset, &inode);
+        went_well(lister, status);
+        return status ? NULL : inode;
+    }
+    if (!(inode = malloc(sizeof head)))
+        out_of_memory();
+    *inode = head;
+    return inode;
+}
+
+static void list_entry(struct squash_lister *lister, const char *folder, uint32_t inode_block,
                        const sqfs_dir_entry_t *entry)
 {
     char path[LONGEST_PATH];
@@ -144,48 +213,66 @@ static void list_entry(struct squash_lister *lister, const char *folder,
     end[length] = '\0';
     if (entry->type == SQFS_INODE_FILE && !member_matters(path, true))
         return;
-    sqfs_inode_generic_t *inode = NULL;
-    lister->codec.allowance = LARGEST_INODE;
-    if (went_well(lister, sqfs_dir_reader_get_inode(lister->reader, &inode)))
+    sqfs_inode_generic_t *inode = read_inode(lister, inode_block, entry->offset);
+    if (inode)
         add_member(lister, inode, path);
     free(inode);
 }
 
-static void list_folders(struct squash_lister *lister)
+/* Entries come in runs, whose header gives the block of their inodes. A folder's size counts a few
+ * bytes more than they take. */
+static void list_folder(struct squash_lister *lister, struct squash_folder folder)
 {
-    sqfs_inode_generic_t *root = NULL;
+    sqfs_meta_reader_t *table = lister->names;
+    sqfs_dir_header_t run;
+    int64_t left = folder.size;
+    uint64_t start = lister->image->super.directory_table_start + folder.block;
     lister->codec.allowance = LARGEST_INODE;
-    if (went_well(lister, sqfs_dir_reader_get_root_inode(lister->reader, &root)))
-        add_folder(lister, root, "");
-    free(root);
-    for (size_t i = 0; i < lister->folders.len && went_well(lister, 0); i++) {
-        struct squash_folder folder = lister->folders.at[i];
-        int status = sqfs_dir_reader_open_dir(lister->reader, folder.inode, 0);
-        while (went_well(lister, status)) {
+    if (left > (int64_t)sizeof run)
+        went_well(lister, sqfs_meta_reader_seek(table, start, folder.offset));
+    while (left > (int64_t)sizeof run && went_well(lister, 0) &&
+           went_well(lister, sqfs_meta_reader_read_dir_header(table, &run))) {
+        left -= (int64_t)sizeof run;
+        for (size_t i = 0; i <= run.count && left > 0 && went_well(lister, 0); i++) {
             sqfs_dir_entry_t *entry = NULL;
-            lister->codec.allowance = LARGEST_INODE;
-            if ((status = sqfs_dir_reader_read(lister->reader, &entry)) > 0)
-                break;
-            if (!status)
-                list_entry(lister, folder.path, entry);
+            if (went_well(lister, sqfs_meta_reader_read_dir_ent(table, &entry))) {
+                left -= (int64_t)sizeof *entry + entry->size + 1;
+                list_entry(lister, folder.path, run.start_block, entry);
+            }
             free(entry);
+            lister->codec.allowance = LARGEST_INODE;
         }
     }
+}
+
+static void list_folders(struct squash_lister *lister)
+{
+    uint64_t place = lister->image->super.root_inode_ref;
+    sqfs_inode_generic_t *root = read_inode(lister, place >> 16, place & UINT16_MAX);
+    if (root)
+        add_folder(lister, root, "");
+    free(root);
+    for (size_t i = 0; i < lister->folders.len && went_well(lister, 0); i++)
+        list_folder(lister, lister->folders.at[i]);
 }
 
 static void list_image(struct squash_lister *lister)
 {
     const sqfs_super_t *super = &lister->image->super;
-    lister->reader = sqfs_dir_reader_create(super, &lister->codec.base, &lister->file, 0);
+    lister->inodes = sqfs_meta_reader_create(
+        &lister->file, &lister->codec.base, super->inode_table_start, super->directory_table_start);
+    lister->names = sqfs_meta_reader_create(&lister->file, &lister->codec.base,
+                                            super->directory_table_start, super->id_table_start);
     lister->fragments = sqfs_frag_table_create(0);
-    if (!lister->reader || !lister->fragments)
+    if (!lister->inodes || !lister->names || !lister->fragments)
         out_of_memory();
     if (quota_spend(lister->quota, lister->arena, COST_MEMORY,
                     (uint64_t)super->fragment_entry_count * FRAGMENT_COST) &&
         went_well(lister, sqfs_frag_table_read(lister->fragments, &lister->file, super,
                                                &lister->codec.base)))
         list_folders(lister);
-    sqfs_destroy(lister->reader);
+    sqfs_destroy(lister->inodes);
+    sqfs_destroy(lister->names);
     sqfs_destroy(lister->fragments);
 }
 
