@@ -195,6 +195,22 @@ def test_the_result_does_not_depend_on_the_threads(tmp_path):
     assert len(runs) == 1
 
 
+@pytest.mark.parametrize("damaged", [[], ["b.so", "c.so"], ["a.so", "b.so", "c.so"]])
+def test_large_members_go_first_and_change_no_result(tmp_path, damaged):
+    sizes = {"a.so": 0, "b.so": 2 << 20, "c.so": 3 << 20, "d.so": 0}
+    files = {name: BAD + bytes(size) + f"end of {name}".encode() for name, size in sizes.items()}
+    data = zipped(files, zipfile.ZIP_STORED)
+    for name in damaged:
+        data = data.replace(f"end of {name}".encode(), f"END of {name}".encode())
+    path = save(tmp_path / "a.zip", data)
+    runs = {cuvet("check", "--json", path, *H100, env={"CUVET_THREADS": n}).out for n in (1, 2, 7)}
+    (out,) = runs
+    if damaged:
+        assert f"in its member {damaged[0]}" in out
+    else:
+        assert len(json.loads(out)["files"]) == len(files)
+
+
 @pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="needs dpkg-deb")
 @pytest.mark.parametrize("compression", ["xz", "zstd", "none"])
 def test_a_deb_from_dpkg(tmp_path, compression):

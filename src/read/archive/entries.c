@@ -1,15 +1,23 @@
 #include "read/archive/entries.h"
 
 #include <archive_entry.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
 
 enum { MOST_SHARED_MEMBERS = 100000 }; /* each reader of a zip holds its whole directory */
 
+/* A member whose bytes are to be read. */
+struct entry_job {
+    uint64_t size;
+    int member, place; /* its number among the members, and among the archive's headers */
+};
+
 struct entries {
     struct listing *listing;
-    integers places; /* each member's number among the archive's headers */
+    LIST(struct entry_job) jobs;
+    size_t large; /* the jobs at the start that are out of order */
     int headers;
     uint64_t declared; /* the bytes that a zip's members say they hold */
 };
@@ -70,8 +78,10 @@ static struct member *list_entry(struct entries *entries, struct archive_entry *
         return NULL;
     member->size = size;
     bool wanted = regular && !whiteout && member->kind == MEMBER_FILE;
+    if (wanted && !source->archive)
+        APPEND(source->arena, entries->jobs,
+               ((struct entry_job){size, (int)listing->contents->members.len, place}));
     APPEND(source->arena, listing->contents->members, member);
-    APPEND(source->arena, entries->places, wanted ? place : -1);
     return wanted ? member : NULL;
 }
 
@@ -83,36 +93,89 @@ static struct stream stream_of(const struct listing *listing, struct archive *ar
                                       archive_entry_sparse_count(entry)};
 }
 
-/* One of the readers of a file. libarchive only goes forward, so members are taken in order. */
+static int compare_largest_first(const void *a, const void *b)
+{
+    const struct entry_job *one = a, *other = b;
+    return one->size != other->size ? (one->size < other->size ? 1 : -1)
+                                    : one->place - other->place;
+}
+
+/* Whoever began a very large member late would end long after the others, so those come first. The
+ * rest stay in order, as a reader has to start over to go back. */
+static void put_large_first(struct entries *entries, size_t readers)
+{
+    uint64_t total = 0;
+    EACH (job, entries->jobs)
+        total += job->size;
+    struct entry_job *jobs = entries->jobs.at;
+    for (size_t i = 0; i < entries->jobs.len; i++) {
+        struct entry_job job = jobs[i];
+        if (job.size <= total / (2 * readers))
+            continue;
+        memmove(jobs + entries->large + 1, jobs + entries->large,
+                (i - entries->large) * sizeof job);
+        jobs[entries->large++] = job;
+    }
+    if (entries->large)
+        qsort(jobs, entries->large, sizeof *jobs, compare_largest_first);
+}
+
+/* Where one reader is in the file. libarchive only goes forward. */
+struct entry_cursor {
+    struct stream file;
+    struct archive *archive;
+    struct archive_entry *entry;
+    int place;
+};
+
+static void close_cursor(struct entry_cursor *cursor)
+{
+    if (cursor->archive)
+        stream_close(&cursor->file, cursor->archive);
+    cursor->archive = NULL;
+}
+
+static const char *read_job(const struct listing *listing, struct entry_cursor *cursor,
+                            const struct entry_job *job, struct arena *arena)
+{
+    const char *why = NULL;
+    if (!cursor->archive || cursor->place > job->place) {
+        close_cursor(cursor);
+        *cursor = (struct entry_cursor){{arena, listing->source->quota,
+                                         .file = listing->source->file, .pad = is_layer(listing)},
+                                        .place = -1};
+        cursor->archive = stream_open(&cursor->file, listing->packing, &why);
+    }
+    cursor->file.meter = (struct meter){0};
+    while (!why && cursor->place < job->place &&
+           stream_next_header(cursor->archive, &cursor->entry, arena, &why))
+        cursor->place++;
+    cursor->file.meter = listing->source->meter;
+    if (!why && cursor->place < job->place)
+        why = "it changed while it was read";
+    if (!why)
+        why = listing_read_member(listing, listing->contents->members.at[job->member],
+                                  stream_of(listing, cursor->archive, cursor->entry, arena));
+    return why && cursor->file.error ? cursor->file.error : why;
+}
+
+/* One of the readers of a file. */
 static void read_listed(void *context, size_t reader, struct arena *arena)
 {
     (void)reader;
     const struct entries *entries = context;
     struct listing *listing = entries->listing;
-    struct stream file = {arena, listing->source->quota, .file = listing->source->file,
-                          .pad = is_layer(listing)};
-    const char *why = NULL;
-    struct archive *archive = stream_open(&file, listing->packing, &why);
-    struct archive_entry *entry = NULL;
-    int place = -1;
-    for (size_t i; !file.quota->refusal && (i = listing->next++) < entries->places.len;) {
-        if (entries->places.at[i] < 0)
+    struct entry_cursor cursor = {0};
+    for (size_t i; !listing->source->quota->refusal && (i = listing->next++) < entries->jobs.len;) {
+        const struct entry_job *job = &entries->jobs.at[i];
+        if (!(listing->errors[job->member] = read_job(listing, &cursor, job, arena)))
             continue;
-        file.meter = (struct meter){0};
-        while (!why && place < entries->places.at[i] &&
-               stream_next_header(archive, &entry, arena, &why))
-            place++;
-        file.meter = listing->source->meter;
-        if (!why && place < entries->places.at[i])
-            why = "it changed while it was read";
-        if (!why)
-            why = listing_read_member(listing, listing->contents->members.at[i],
-                                      stream_of(listing, archive, entry, arena));
-        if ((listing->errors[i] = why && file.error ? file.error : why))
+        /* The error that is shown is the archive's first, however many read it. */
+        if (i >= entries->large)
             break;
+        close_cursor(&cursor);
     }
-    if (archive)
-        stream_close(&file, archive);
+    close_cursor(&cursor);
 }
 
 /* Writers fill their last record, of 20 blocks unless they are told otherwise. */
@@ -162,8 +225,11 @@ const char *entries_read(struct listing *listing)
         *(is_layer(listing) ? &listing->contents->bad_ending : &why) = bad_ending(source, archive);
     stream_close(source, archive);
     source->meter = meter;
-    return why || source->archive || source->quota->refusal
-               ? why
-               : listing_read_all(listing, entries.places.len,
-                                  entries.headers > MOST_SHARED_MEMBERS, read_listed, &entries);
+    if (why || source->archive || source->quota->refusal)
+        return why;
+    size_t readers = entries.headers > MOST_SHARED_MEMBERS ? 1 : listing_readers(listing);
+    if (readers > 1)
+        put_large_first(&entries, readers);
+    return listing_read_all(listing, listing->contents->members.len, readers, read_listed,
+                            &entries);
 }

@@ -22,14 +22,19 @@ const char *listing_read_member(const struct listing *listing, struct member *me
     return arena_printf(stream.arena, "%s, in its member %s", stream.error, member->name);
 }
 
-const char *listing_read_all(struct listing *listing, size_t count, bool alone,
+size_t listing_readers(const struct listing *listing)
+{
+    return listing->level.depth > 1
+               ? 1
+               : size_at_most(listing->source->file->size / BYTES_PER_READER + 1,
+                              listing->level.options->readers);
+}
+
+const char *listing_read_all(struct listing *listing, size_t count, size_t readers,
                              unpack_reader *reader, void *context)
 {
     const struct unpack_options *options = listing->level.options;
     struct stream *source = listing->source;
-    size_t readers = size_at_most(source->file->size / BYTES_PER_READER + 1, options->readers);
-    if (listing->level.depth > 1 || alone)
-        readers = 1;
     listing->errors = NEW_ARRAY(source->arena, const char *, count);
     options->run_readers(source->arena, readers, options->threads, reader, context);
     for (size_t i = 0; i < count; i++)

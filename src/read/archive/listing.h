@@ -27,9 +27,10 @@ struct listing {
 /* Gives NULL, or why the archive that holds the member cannot be read. */
 const char *listing_read_member(const struct listing *listing, struct member *member,
                                 struct stream stream);
-/* Runs `reader`, on many threads unless it must be `alone`, and gives the first of `count` errors.
- */
-const char *listing_read_all(struct listing *listing, size_t count, bool alone,
+/* How many can usefully read its file at once. */
+size_t listing_readers(const struct listing *listing);
+/* Runs `reader` on that many threads, and gives the first of `count` errors. */
+const char *listing_read_all(struct listing *listing, size_t count, size_t readers,
                              unpack_reader *reader, void *context);
 
 #endif

@@ -42,7 +42,8 @@ const char *squash_members_read(struct listing *listing)
     struct squashed squashed = {listing, {source->file, sif.root.at, sif.root.size}};
     if (!why)
         why = squashfs_list(&squashed.image, source->arena, source->quota, listing->contents);
-    return why || source->quota->refusal ? why
-                                         : listing_read_all(listing, squashed.image.files.len,
-                                                            false, read_squashed, &squashed);
+    return why || source->quota->refusal
+               ? why
+               : listing_read_all(listing, squashed.image.files.len, listing_readers(listing),
+                                  read_squashed, &squashed);
 }
