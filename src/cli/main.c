@@ -1,6 +1,8 @@
 /* The command is a client of cuvet.h: it makes a request of its flags, and prints the answer. */
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -42,8 +44,21 @@ static cuvet_report *ask(cuvet_request *request)
     return report;
 }
 
+/* What only the owner of a process may set. None of it is for a command that `run` starts. */
+static void tune_libc(void)
+{
+    /* With no TZ, glibc looks at this file again, under a lock, for each member of a zip. */
+    setenv("TZ", ":/etc/localtime", 0);
+#ifdef M_TRIM_THRESHOLD
+    /* The search for a fleet's plan frees each attempt, and would ask the kernel for it again. */
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+}
+
 static int answer(struct arena *arena, cuvet_request *request)
 {
+    tune_libc();
     cuvet_report *report = ask(request);
     int code = print_result(arena, cuvet_report_output(report), (int)cuvet_report_status(report));
     cuvet_report_free(report);

@@ -133,6 +133,8 @@ struct wording word_finding(struct arena *arena, const struct finding *finding)
                some_hosts(arena, finding->hosts));
     EACH (fix, finding->fixes)
         APPEND(arena, wording.fixes, word_fix(arena, fix->steps));
+    if (finding->binaries.len && !finding->sources.len)
+        RESERVE(arena, wording.files, finding->binaries.len);
     EACH (binary, finding->binaries)
         if (!finding->sources.len && (*binary)->size)
             APPEND(arena, wording.files, (*binary)->path);
