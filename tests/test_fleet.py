@@ -293,3 +293,17 @@ def test_doctor_finds_broken_nodes(machine):
     run = doctor([*lines, machine.cuvet("snapshot", "--name", "n2").out])
     assert (run.code, groups(run)) == (1, [("fail", "n2"), ("ok", "n[1,3]")])
     assert run.codes == ["driver-library-mismatch"]
+
+
+@pytest.mark.parametrize("words", [["check", PROGRAM], ["doctor"]])
+def test_a_groups_machine_is_masked_as_a_snapshot_is(words):
+    env = {"CUDA_VISIBLE_DEVICES": "GPU-1f2e3d4c-aaaa"}
+    lines = [
+        json.dumps({**json.loads(snapshot(kind, name, libcuda_path="/srv/dan/l.so")), "env": env})
+        for name, kind in (("a", FITS), ("b", OLD_DRIVER))
+    ]
+    run = cuvet(*words, "--machine=-", "--json", stdin="\n".join(lines), env={"USER": "dan"})
+    assert [
+        (group["machine"]["env"], group["machine"]["host"]["libcuda_path"])
+        for group in run.json["fleet"]["groups"]
+    ] == 2 * [({"CUDA_VISIBLE_DEVICES": "GPU-..."}, "/srv/USER/l.so")]

@@ -60,8 +60,9 @@ void markdown_sheet(struct buf *out, const struct sheet *sheet);
 void junit_sheet(struct buf *out, const struct sheet *sheet);
 void html_sheet(struct buf *out, const struct sheet *sheet);
 
-/* json_report() and the member "gate", "fleet" or "diff". The caller releases it. */
-json_object *json_survey(const struct survey *survey);
+/* json_report() and the member "gate", "fleet" or "diff". The caller releases it. A fleet's
+ * machines are as machine_anonymous() leaves them. */
+json_object *json_survey(const struct survey *survey, const char *home, const char *user);
 json_object *json_diff(const struct diff *diff);
 
 /* Adds users' text to XML or HTML, as an element's content or in an attribute. */

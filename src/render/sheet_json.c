@@ -25,7 +25,8 @@ static void put_gate(json_object *gate, const struct survey *survey)
     }
 }
 
-static void put_group(json_object *group, const struct column *column)
+static void put_group(json_object *group, const struct column *column, const char *home,
+                      const char *user)
 {
     json_put_text(group, "verdict", verdict_name(column->verdict));
     json_put_int(group, "count", (int64_t)column->group->nodes.len);
@@ -33,9 +34,12 @@ static void put_group(json_object *group, const struct column *column)
     json_object *nodes = json_put_array(group, "nodes");
     EACH (node, column->group->nodes)
         json_object_array_add(nodes, json_text(node->name));
-    struct machine machine = *column->report->world->machine;
-    machine.name = NULL;
-    json_object_object_add(group, "machine", snapshot_of(&machine));
+    struct arena scratch = {0};
+    struct machine *machine =
+        machine_anonymous(&scratch, column->report->world->machine, home, user);
+    machine->name = NULL;
+    json_object_object_add(group, "machine", snapshot_of(machine));
+    arena_free(&scratch);
     json_object *files = json_put_array(group, "files");
     EACH (file, column->report->files) {
         json_object *item = json_push_object(files);
@@ -67,7 +71,8 @@ static void put_affinity(json_object *affinity, const struct placement *placemen
     }
 }
 
-static void put_fleet(json_object *fleet, const struct survey *survey)
+static void put_fleet(json_object *fleet, const struct survey *survey, const char *home,
+                      const char *user)
 {
     const struct placement *placement = &survey->placement;
     json_put_int(fleet, "nodes", (int64_t)survey->fleet->node_count);
@@ -90,14 +95,14 @@ static void put_fleet(json_object *fleet, const struct survey *survey)
     }
     json_object *groups = json_put_array(fleet, "groups");
     EACH (column, survey->columns)
-        put_group(json_push_object(groups), column);
+        put_group(json_push_object(groups), column, home, user);
 }
 
-json_object *json_survey(const struct survey *survey)
+json_object *json_survey(const struct survey *survey, const char *home, const char *user)
 {
     json_object *object = json_report(survey->report);
     if (survey->fleet)
-        put_fleet(json_put_object(object, "fleet"), survey);
+        put_fleet(json_put_object(object, "fleet"), survey, home, user);
     else
         put_gate(json_put_object(object, "gate"), survey);
     return object;

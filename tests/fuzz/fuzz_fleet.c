@@ -13,7 +13,7 @@ static void print_survey(const struct survey *survey)
     markdown_sheet(&page.buf, &sheet);
     junit_sheet(&page.buf, &sheet);
     html_sheet(&page.buf, &sheet);
-    json_print(&page.buf, json_survey(survey), true);
+    json_print(&page.buf, json_survey(survey, "/home/a", "a"), true);
     buf_free(&page.buf);
 }
 

@@ -195,8 +195,9 @@ static void text(cuvet_request *request, struct page *page)
 static json_object *json(cuvet_request *request)
 {
     const struct checked *checked = request->result;
-    json_object *object =
-        checked->as_survey ? json_survey(&checked->survey) : json_report(request->report);
+    json_object *object = checked->as_survey
+                              ? json_survey(&checked->survey, getenv("HOME"), getenv("USER"))
+                              : json_report(request->report);
     if (request_has(request, "verify")) {
         json_object *verify = json_put_object(object, "verify");
         json_put_int(verify, "agreed", (int64_t)checked->counts.agreed);

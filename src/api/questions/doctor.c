@@ -1,10 +1,12 @@
-#include "render/doctor.h"
+#include <stdlib.h>
+
 #include "api/formats.h"
 #include "api/gather/environment.h"
 #include "api/gather/software.h"
 #include "api/request_machine.h"
 #include "query/overview.h"
 #include "query/survey.h"
+#include "render/doctor.h"
 #include "solve/solve.h"
 
 struct examined {
@@ -66,7 +68,7 @@ static json_object *json(cuvet_request *request)
 {
     const struct examined *examined = request->result;
     return examined->overview ? json_doctor(request->report, examined->overview)
-                              : json_survey(&examined->survey);
+                              : json_survey(&examined->survey, getenv("HOME"), getenv("USER"));
 }
 
 const struct question_handler question_doctor = {
