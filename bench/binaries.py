@@ -2,7 +2,9 @@
 entry counts with cuobjdump's."""
 
 import argparse
+import array
 import json
+import mmap
 import re
 import shutil
 from collections import Counter
@@ -12,9 +14,10 @@ from measure import H100, Row, cold, finish, megabytes, output, seconds, warm
 
 # No SASS fits a GPU of a later major, so every unit's PTX has to be read.
 FUTURE = ["--gpu", "sm_130", "--driver", "13.5"]
-MOST_TIMES_FLOOR = {"libtorch_cuda.so": 1.5}
+MOST_TIMES_FLOOR = {"libtorch_cuda.so": 1.5, "libcufft.so.12": 2}
 MOST_TIMES_FLOOR_COLD = {"libcublasLt.so.13": 3}
-LEAST_TIMES_BASELINE = {"libcufft.so.12": 3}
+# Nearly all their fatbins lie in data sections.
+EMBEDDING = {"libcufft.so.12"}
 
 
 def compare_counts(cuvet: str, cuobjdump: str, path: Path) -> str:
@@ -33,9 +36,19 @@ def compare_counts(cuvet: str, cuobjdump: str, path: Path) -> str:
     )
 
 
+def write_offsets(path: Path, to: Path) -> str:
+    """Of every fatbin in the file, for the floor."""
+    start = re.escape(bytes.fromhex("50ed55ba01001000"))
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        to.write_bytes(array.array("Q", [found.start() for found in re.finditer(start, data)]))
+    return str(to)
+
+
 def library(build: Path, cuobjdump: str | None, baseline: str | None, path: Path) -> int:
     cuvet, name = str(build / "cuvet"), path.name
     check, floor = [cuvet, "check", str(path)], [str(build / "floor"), str(path)]
+    if name in EMBEDDING:
+        floor.append(write_offsets(path, build / "floor-offsets"))
     counts = f": {compare_counts(cuvet, cuobjdump, path)}" if cuobjdump else ""
     print(f"{name}, {path.stat().st_size / 1e6:.0f} MB{counts}", flush=True)
     # Counting has warmed the cache for it.
@@ -43,16 +56,11 @@ def library(build: Path, cuobjdump: str | None, baseline: str | None, path: Path
     earlier = [[baseline, "check", str(path), *H100]] if baseline else []
     native, jit, least, *before = warm([check + H100, check + FUTURE, floor, *earlier], 21)
     rows = [Row("cuobjdump -lelf -lptx", peer, peer / native, "times check") for peer in peers]
-    rows += [
-        Row(
-            "the baseline",
-            taken,
-            taken / native,
-            "times check",
-            least=LEAST_TIMES_BASELINE.get(name),
-        )
-        for taken in before
-    ]
+    for taken in before:
+        rows += [
+            Row("the baseline", taken, taken / native, "times check"),
+            Row("the baseline", taken, taken / least, "times the floor"),
+        ]
     rows += [
         Row("floor", least, 1, ""),
         Row("check, H100", native, native / least, "times the floor", MOST_TIMES_FLOOR.get(name)),
