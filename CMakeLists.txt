@@ -33,6 +33,7 @@ if(CUVET_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls)
   # Tracing comparisons finds magic numbers. Elsewhere it only takes time.
   file(GLOB binary_readers src/read/binary/*.c src/read/archive/*.c)
+  list(FILTER binary_readers EXCLUDE REGEX "/(collect|member|mount|owners|quota|tree)[.]c$")
   set_source_files_properties(${binary_readers} PROPERTIES COMPILE_OPTIONS
                                                            -fsanitize-coverage=trace-cmp)
   add_link_options(-fsanitize=fuzzer-no-link)

@@ -56,24 +56,27 @@ static const char *pack_layer(struct buf *tar, struct arena *arena, const char *
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char manifest[] =
-        "[{\"Config\":\"config.json\",\"Layers\":[\"0/layer.tar\",\"1/layer.tar\"]}]";
+    static const char *const manifests[] = {
+        "[{\"Config\":\"config.json\",\"Layers\":[\"0/layer.tar\"]}]",
+        "[{\"Config\":\"config.json\",\"Layers\":[\"0/layer.tar\",\"1/layer.tar\"]}]"};
     if (!size)
         return 0;
     const char *start = (const char *)data, *end = start + size, *at = next_mark(start, end);
     struct arena arena = {0};
     struct buf image = {0};
     struct buf *tar = &image;
-    add_file(tar, "manifest.json", NULL, manifest, strlen(manifest));
     add_file(tar, "config.json", NULL, start, (size_t)(at - start));
-    for (int i = 0; i < 2; i++) {
+    const char *manifest = NULL;
+    for (size_t i = 0; !i || (i < COUNT_OF(manifests) && at < end); i++) {
+        manifest = manifests[i];
         struct buf layer = {0};
         at = pack_layer(&layer, &arena, at, end);
-        add_file(tar, label_printf("%d/layer.tar", i).text, NULL, layer.text, layer.len);
+        add_file(tar, label_printf("%zu/layer.tar", i).text, NULL, layer.text, layer.len);
         buf_free(&layer);
     }
+    add_file(tar, "manifest.json", NULL, manifest, strlen(manifest));
     buf_add(tar, zeros, sizeof zeros);
-    fuzz_archive(image.text, image.len, fuzz_one_in(4, data, size), fuzz_one_in(256, data, size));
+    fuzz_archive(image.text, image.len, fuzz_one_in(16, data, size), fuzz_one_in(256, data, size));
     buf_free(&image);
     arena_free(&arena);
     return 0;

@@ -10,7 +10,7 @@
 #include "read/source/make/make.h"
 #include "read/source/python/python.h"
 
-enum { PASS_WORK = 12000000, SURVEY_WORK = 200000000, FOLDERS_NAMED = 4 };
+enum { FOLDERS_NAMED = 4 };
 
 static const struct build_course *follow_course(struct tree_reader *reader,
                                                 const struct tree_inputs *inputs, bool guess)

@@ -5,7 +5,12 @@
 #include "base/path.h"
 #include "read/source/reader.h"
 
-enum { DEEPEST_NESTING = 100, LONGEST_VALUE = 4 << 20 };
+enum { DEEPEST_NESTING = 100 };
+#ifdef CUVET_FUZZ /* where the inputs that meet the limits would take most of the time */
+enum { LONGEST_VALUE = 16 << 10, PASS_WORK = 30000, SURVEY_WORK = 500000 };
+#else
+enum { LONGEST_VALUE = 4 << 20, PASS_WORK = 12000000, SURVEY_WORK = 200000000 };
+#endif
 
 struct build_run {
     struct tree_reader *reader;
