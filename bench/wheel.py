@@ -27,14 +27,16 @@ def agrees(cuvet: str, wheel: Path) -> bool:
 
 def measure(cuvet: str, wheel: Path, rounds: int) -> bool:
     check = [cuvet, "check", str(wheel), *H100]
-    commands = [["unzip", "-tq", str(wheel)], check, ["env", "CUVET_THREADS=1", *check]]
-    unzip, every_core, one_thread = warm(commands, rounds)
+    # Twice, as a virtual machine may have given its free pages back to its host while unzip ran.
+    commands = [["unzip", "-tq", str(wheel)], check, check, ["env", "CUVET_THREADS=1", *check]]
+    unzip, every_core, again, one_thread = warm(commands, rounds)
     memory, same = megabytes(check), agrees(cuvet, wheel)
     alike = "the same result" if same else "A DIFFERENT RESULT"
     print(f"{wheel.name}, {wheel.stat().st_size / 1e6:.0f} MB: {alike} unpacked")
     rows = [
         Row("unzip -tq", unzip, 1, ""),
         Row("check", every_core, every_core / unzip, "of unzip's time", MOST_OF_UNZIP),
+        Row("check, again at once", again, again / unzip, "of unzip's time"),
         Row("check, one thread", one_thread, one_thread / unzip, "of unzip's time"),
         Row("check, peak memory", None, memory, "MB", MOST_MEGABYTES),
     ]
