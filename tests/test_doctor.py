@@ -349,3 +349,12 @@ def test_conda_and_pixi(machine, tmp_path, folder, command):
 def test_a_python_that_does_not_exist(machine):
     run = machine.healthy().cuvet("doctor", "--json", "--python", "/no/such/python")
     assert (run.code, run.codes, run.json["areas"]["driver"]["health"]) == (2, ["bad-input"], "ok")
+
+
+def test_a_linked_site_packages_keeps_its_pythons_version(machine, tmp_path):
+    venv = Venv(tmp_path / "venv")
+    venv.torch()
+    (tmp_path / "a").mkdir()
+    venv.site.symlink_to(venv.site.rename(tmp_path / "a/site"))
+    run = machine.healthy().cuvet("doctor", "--json", "--python", venv.root)
+    assert run.json["python"]["version"] == "3.12"

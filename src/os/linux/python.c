@@ -99,8 +99,10 @@ static void add_site(struct python *python, struct arena *arena, const char *pat
         strings_add_once(arena, &python->sites, real);
 }
 
-static void add_sites_of(struct python *python, struct arena *arena, const char *prefix)
+/* Gives the version of Python that the first is for. */
+static struct version add_sites_of(struct python *python, struct arena *arena, const char *prefix)
 {
+    struct version version = {0};
     struct label python3 =
         python->version.count < 2
             ? label_printf("python*")
@@ -111,9 +113,15 @@ static void add_sites_of(struct python *python, struct arena *arena, const char 
         "lib/python3/dist-packages"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         strings sites = view_glob(python->index.mount, arena, prefix, patterns[i]);
-        EACH (site, sites)
+        EACH (site, sites) {
+            size_t known = python->sites.len;
             add_site(python, arena, *site);
+            /* By the path as it matched: a link may lead to a folder of any name. */
+            if (!version.count && python->sites.len > known)
+                version = version_scan(path_name(path_folder(arena, *site)) + strlen("python"));
+        }
     }
+    return version;
 }
 
 static void find_sites(struct python *python, struct arena *arena, bool active)
@@ -125,11 +133,9 @@ static void find_sites(struct python *python, struct arena *arena, bool active)
     EACH (folder, extra)
         if (view_glob(python->index.mount, arena, *folder, "*.dist-info").len)
             add_site(python, arena, *folder);
-    size_t own = python->sites.len;
-    add_sites_of(python, arena, python->prefix);
-    if (python->version.count < 2 && python->sites.len > own)
-        python->version =
-            version_scan(path_name(path_folder(arena, python->sites.at[own])) + strlen("python"));
+    struct version own = add_sites_of(python, arena, python->prefix);
+    if (python->version.count < 2 && own.count)
+        python->version = own;
     if (!isolated && !python->index.mount && variable("HOME") && !variable("PYTHONNOUSERSITE") &&
         python->version.count > 1)
         add_sites_of(python, arena, path_join(arena, variable("HOME"), ".local"));
