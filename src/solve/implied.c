@@ -221,12 +221,7 @@ static struct binary *cpu_build(const struct weighing *weighing)
 {
     if (conditions_hold(weighing, "jax/~cpu-extension"))
         return code_of(weighing, "jaxlib");
-    /* Another package's message says nothing against the PyTorch beside it. */
-    if (conditions_hold(weighing, "cpu-build/~line:torch/~line:aten/~line:backend/~line:NVTX/"
-                                  "~line:linked/~torch-for-cpu"))
-        return NULL;
-    return conditions_hold(weighing,
-                           "torch/~cpu-extension/~jax/~opencv/~llama/~onnxruntime/~bitsandbytes")
+    return conditions_hold(weighing, "torch/torch-at-fault")
                ? code_of(weighing, "torch")
                : NULL;
 }

@@ -269,6 +269,15 @@ static enum tri torch_for_cpu(const struct weighing *weighing)
     return torch && (torch->cpu_only || torch->cuda) ? tri_of(torch->cpu_only) : MAYBE;
 }
 
+/* Another package's message says nothing against the PyTorch beside it. */
+static enum tri torch_at_fault(const struct weighing *weighing)
+{
+    const struct symptom *symptom = weighing->symptom;
+    return tri_of(torch_for_cpu(weighing) == YES || weighed_clue(weighing, "cpu-wheel") ||
+                  (symptom && row_is(symptom->row, "symptom", "cpu-build") &&
+                   same(row_text(symptom->signature, "software"), "PyTorch")));
+}
+
 static enum tri uses_torch(const struct weighing *weighing)
 {
     return tri_of(weighing->stated.torch);
@@ -312,6 +321,7 @@ static const struct {
     {"toolkit-ahead", toolkit_ahead},
     {"toolkits-differ", toolkits_differ},
     {"torch", uses_torch},
+    {"torch-at-fault", torch_at_fault},
     {"torch-for-cpu", torch_for_cpu},
     {"wsl", under_wsl},
 };

@@ -189,8 +189,12 @@ static void record(struct log_reader *reader, const struct pattern *pattern, int
         add_symptom(reader, pattern->row, values);
         return;
     }
-    if (row_text(pattern->row, "means"))
-        add_clue(reader, (struct clue){row_text(pattern->row, "means"), "yes", 1});
+    /* "container", or a value that the words imply: "cc=12.0". */
+    strings meant = split(reader->arena, row_text(pattern->row, "means"), "=");
+    if (meant.len)
+        add_clue(reader, meant.len > 1
+                             ? (struct clue){meant.at[0], meant.at[1], row_int(pattern->row, "trust")}
+                             : (struct clue){meant.at[0], "yes", 1});
     EACH (clue, values)
         add_clue(reader, *clue);
 }

@@ -144,6 +144,7 @@ static void add_word(struct splitter *splitter, size_t start, size_t end)
     struct token whole = token_of(text, start, end);
     bool parted = (ends_with(whole.text, "error") || ends_with(whole.text, "exception")) &&
                   !meaning_of(splitter->vocabulary, whole.text);
+    size_t first = start;
     for (size_t at = start + 1; parted && at < end; at++) {
         if (!isupper((unsigned char)text[at]) ||
             !(islower((unsigned char)text[at - 1]) || islower((unsigned char)text[at + 1])))
@@ -151,7 +152,8 @@ static void add_word(struct splitter *splitter, size_t start, size_t end)
         add_token(splitter, token_of(text, start, at));
         start = at;
     }
-    add_token(splitter, token_of(text, start, end));
+    bool raised = start > first && text[end] == ':';
+    add_token(splitter, raised ? (struct token){"exception", start, end} : token_of(text, start, end));
 }
 
 /* Of what stands between blanks: nothing of an option or a setting, and of a path its last name. */
