@@ -220,6 +220,19 @@ static const char *blamed_source(const struct weighing *weighing)
     return row_text(blamed_row(weighing), "built_from");
 }
 
+/* What a report is about, where its opening names it. */
+static const char *program_name(const struct weighing *weighing)
+{
+    const char *subject = weighed_clue(weighing, "subject");
+    return subject ? subject : "the program";
+}
+
+static const char *project_name(const struct weighing *weighing)
+{
+    const char *subject = weighed_clue(weighing, "subject");
+    return subject ? subject : "the project";
+}
+
 static const char *distro(const struct weighing *weighing)
 {
     return weighing->world->machine->host.distro;
@@ -260,6 +273,8 @@ static const struct derived {
     {"package-role", blamed_role},
     {"package-source", blamed_source},
     {"package-version", blamed_version},
+    {"program", program_name},
+    {"project", project_name},
     {"python-series", python_version},
     {"runtime-wheel", runtime_wheel},
     {"sm", target_number},
@@ -305,7 +320,7 @@ bool find_values(const struct weighing *weighing, const char *text, clues *value
         if (!value)
             return false;
         /* A value that a terminal wrapped is still one word. */
-        if (!has_word("api-replacement advice", name))
+        if (!has_word("api-replacement advice program project", name))
             value = join(weighing->arena, split(weighing->arena, value, " \n'\"`"), "");
         APPEND(weighing->arena, *values, ((struct clue){name, value}));
     }

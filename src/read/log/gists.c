@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "facts/derived.h"
 #include "read/log/origin.h"
 #include "read/log/quote.h"
 #include "read/log/sentences.h"
@@ -11,17 +12,19 @@ enum {
     END_LENGTH = 4 << 10,      /* read at its start, and at its end */
     SHAPE_REACH = 8,           /* words, to either side of a shape's first term */
     ABSENCE_REACH = 3,
+    TROUBLE_REACH = 120, /* bytes, to either side of a name */
 };
 
 struct term {
     notions affirmed, denied;
     enum { TERM_NEAR, TERM_ABSENT, TERM_IN_TEXT } scope;
     const char *capture; /* the name for the number that must follow, or NULL */
+    const char *text; /* without its scope's mark */
 };
 
 struct shape {
     const struct row *row;
-    LIST(struct term) terms;
+    LIST(struct term) terms, of_text;
 };
 typedef LIST(struct shape) shapes;
 
@@ -32,7 +35,8 @@ static struct term term_of(struct arena *arena, const struct vocabulary *vocabul
     struct term term = {.scope = *text == '!'   ? TERM_ABSENT
                                  : *text == '^' ? TERM_IN_TEXT
                                                 : TERM_NEAR};
-    strings parts = split(arena, text + (term.scope != TERM_NEAR), "={}");
+    term.text = text + (term.scope != TERM_NEAR);
+    strings parts = split(arena, term.text, "={}");
     strings names = split(arena, parts.len ? parts.at[0] : NULL, ",");
     term.capture = parts.len > 1 ? parts.at[1] : NULL;
     EACH (name, names) {
@@ -49,10 +53,31 @@ static bool fits(const struct term *term, const struct sense *sense)
            (!term->capture || sense->number);
 }
 
-/* Those whose terms about the whole text hold. Such a term may name a clue in place of a notion. */
-static shapes shapes_for(struct arena *arena, const struct vocabulary *vocabulary,
-                         const struct facts *facts, const struct log *log, sentences all)
+static void *load_shapes(struct arena *arena, const struct facts *facts, const char *name)
 {
+    shapes *all = NEW(arena, shapes);
+    EACH_ROW (row, facts, name) {
+        struct shape shape = {row};
+        strings words = split(arena, row_text(row, "shape"), " ");
+        EACH (word, words) {
+            struct term term = term_of(arena, vocabulary_of(facts), *word);
+            if (term.scope == TERM_IN_TEXT)
+                APPEND(arena, shape.of_text, term);
+            else
+                APPEND(arena, shape.terms, term);
+        }
+        if (shape.terms.len)
+            APPEND(arena, *all, shape);
+    }
+    return all;
+}
+
+/* Those whose terms about the whole text hold. Such a term may name a clue in place of a notion. */
+static shapes shapes_for(struct arena *arena, const struct facts *facts, const struct log *log,
+                         sentences all)
+{
+    static const struct derivation parsed = {load_shapes};
+    const shapes *known = derived_get(facts->derived, &parsed, "shapes");
     struct sense whole = {0};
     EACH (sentence, all)
         EACH (sense, sentence->senses) {
@@ -60,20 +85,13 @@ static shapes shapes_for(struct arena *arena, const struct vocabulary *vocabular
             whole.denied |= sense->denied;
         }
     shapes found = {0};
-    EACH_ROW (row, facts, "shapes") {
-        struct shape shape = {row};
-        strings words = split(arena, row_text(row, "shape"), " ");
+    EACH (shape, *known) {
         bool holds = true;
-        EACH (word, words) {
-            struct term term = term_of(arena, vocabulary, *word);
-            if (term.scope == TERM_IN_TEXT)
-                holds &= term.affirmed || term.denied ? fits(&term, &whole)
-                                                      : clue_value(log->clues, *word + 1) != NULL;
-            else
-                APPEND(arena, shape.terms, term);
-        }
-        if (holds && shape.terms.len)
-            APPEND(arena, found, shape);
+        EACH (term, shape->of_text)
+            holds = holds && (term->affirmed || term->denied ? fits(term, &whole)
+                                                             : clue_value(log->clues, term->text) != NULL);
+        if (holds)
+            APPEND(arena, found, *shape);
     }
     return found;
 }
@@ -114,24 +132,64 @@ static bool is_known(const struct log *log, const struct symptom *gist)
     return false;
 }
 
+static bool is_log(const struct block *block)
+{
+    return block->length > LONGEST_REPORT || block->lines_before;
+}
+
+/* Its line denies something or speaks of an error, and is no aside. */
+static bool is_in_trouble(const struct vocabulary *vocabulary, sentences all, const char *text,
+                          size_t at)
+{
+    notions bad = notion_named(vocabulary, "error") | notion_named(vocabulary, "crash") |
+                  notion_named(vocabulary, "deprecated"),
+            aside = notion_named(vocabulary, "aside");
+    size_t from = at, to = at + strcspn(text + at, "\n\r");
+    while (from && at - from < TROUBLE_REACH && !strchr("\n\r", text[from - 1]))
+        from--;
+    to = to < at + TROUBLE_REACH ? to : at + TROUBLE_REACH;
+    bool trouble = false;
+    EACH (sentence, all)
+        EACH (sense, sentence->senses) {
+            if (sense->start < from || sense->start > to)
+                continue;
+            if (sense->affirmed & aside)
+                return false;
+            trouble |= sense->affirmed & bad || sense->denied & ~bad;
+        }
+    return trouble;
+}
+
+static void add_wordings(struct log *log, struct arena *arena, const struct facts *facts,
+                         const struct block *block, sentences all, wordings_seen wordings)
+{
+    EACH (seen, wordings) {
+        if ((is_log(block) && seen->start + END_LENGTH < block->length) ||
+            is_known(log, &seen->symptom) ||
+            (seen->is_name && !(clue_value(log->clues, "gpu-named") &&
+                          is_in_trouble(vocabulary_of(facts), all, block->text, seen->start))))
+            continue;
+        APPEND(arena, log->gists, seen->symptom);
+    }
+}
+
 /* A writer's own words come first, and what ended a program last. */
 static sentences telling_sentences(struct arena *arena, const struct vocabulary *vocabulary,
                                    const struct block *block)
 {
-    bool is_log = block->length > LONGEST_REPORT || block->lines_before;
     size_t tail = block->length > END_LENGTH ? block->length - END_LENGTH : 0;
     sentences all = {0};
-    size_t read = add_sentences(&all, arena, vocabulary, block->text, 0, is_log ? 0 : END_LENGTH);
+    size_t read = add_sentences(&all, arena, vocabulary, block->text, 0, is_log(block) ? 0 : END_LENGTH);
     add_sentences(&all, arena, vocabulary, block->text, read > tail ? read : tail, block->length);
     return all;
 }
 
 void gists_read(struct log *log, struct arena *arena, const struct facts *facts,
-                const struct block *block)
+                const struct block *block, wordings_seen wordings)
 {
-    const struct vocabulary *vocabulary = vocabulary_of(facts);
-    sentences all = telling_sentences(arena, vocabulary, block);
-    shapes known = shapes_for(arena, vocabulary, facts, log, all);
+    sentences all = telling_sentences(arena, vocabulary_of(facts), block);
+    shapes known = shapes_for(arena, facts, log, all);
+    add_wordings(log, arena, facts, block, all, wordings);
     EACH (sentence, all) {
         const struct shape *shape = known.at;
         const struct sense *first = NULL;

@@ -131,13 +131,18 @@ static const char *error_pattern(struct arena *arena, const struct row *error)
     return source.len ? buf_finish(&source, arena) : NULL;
 }
 
-static void *load_patterns(struct arena *arena, const struct facts *facts, const char *name)
+static void *load_table(struct arena *arena, const struct facts *facts, const char *name)
 {
-    (void)name;
     struct patterns *patterns = NEW(arena, struct patterns);
     *patterns = (struct patterns){.arena = arena, .index = cue_index_new(arena)};
-    EACH_ROW (row, facts, "signatures")
+    EACH_ROW (row, facts, name)
         add_pattern(patterns, row, row_text(row, "pattern"), true);
+    return patterns;
+}
+
+static void *load_patterns(struct arena *arena, const struct facts *facts, const char *name)
+{
+    struct patterns *patterns = load_table(arena, facts, name);
     EACH_ROW (row, facts, "errors")
         add_pattern(patterns, row, error_pattern(arena, row), true);
     EACH_ROW (row, facts, "clues")
@@ -158,7 +163,13 @@ static void release_patterns(void *made)
 const struct patterns *patterns_of(const struct facts *facts)
 {
     static const struct derivation patterns = {load_patterns, release_patterns};
-    return derived_get(facts->derived, &patterns, "");
+    return derived_get(facts->derived, &patterns, "signatures");
+}
+
+const struct patterns *wordings_of(const struct facts *facts)
+{
+    static const struct derivation wordings = {load_table, release_patterns};
+    return derived_get(facts->derived, &wordings, "wordings");
 }
 
 /* What {name} stands for. */

@@ -14,6 +14,8 @@ enum { WORTH_MACHINE_CODE = 16 << 10 };
 
 /* They are indexed once for the facts, and none is compiled until it is needed. */
 const struct patterns *patterns_of(const struct facts *facts);
+/* Likewise for data/wordings.tsv. */
+const struct patterns *wordings_of(const struct facts *facts);
 /* NULL, with what is wrong in `*error`, for a faulty pattern. `hot` asks for machine code. */
 const pcre2_code *pattern_code(struct pattern *pattern, bool hot, struct arena *arena,
                                const char **error);

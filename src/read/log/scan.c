@@ -26,6 +26,7 @@ enum {
     MARGIN = 512, /* a match that ends in it may be cut short, and waits for the next block */
     LONGEST_VALUE = 400,
     MOST_GROUPS = 64,
+    MOST_WORDINGS = 64,
     SYMPTOM_TRUST = 9,
 };
 
@@ -39,7 +40,8 @@ struct log_reader {
     pcre2_match_data *match;
     struct map seen;
     unsigned blocks, near_blocks;
-    bool is_last;
+    bool is_last, reads_wordings;
+    wordings_seen wordings;
     struct line_reader *lines;
     struct form form;
     struct block block;
@@ -168,12 +170,19 @@ static void add_symptom(struct log_reader *reader, const struct row *signature, 
     /* cudaErrorInvalidDevice is not in cudaErrorInvalidDeviceFunction. */
     bool partial = signature->table == errors && isalpha((unsigned char)reader->block.text[end]);
     symptom.asked = block_asks(&reader->block, end);
-    if (!symptom.row || partial || !is_new(reader, &symptom))
+    symptom.is_gist = reader->reads_wordings;
+    if (!symptom.row || partial ||
+        !(symptom.is_gist ? reader->wordings.len < MOST_WORDINGS : is_new(reader, &symptom)))
         return;
     symptom.quote = block_quote(&reader->block, reader->arena, start, end);
     symptom.warned = block_warns(&reader->block, start);
     symptom.line = block_line(&reader->block, start);
     add_origins(&symptom.clues, reader->arena, &reader->block, start, end);
+    if (symptom.is_gist) {
+        symptom.signature = NULL;
+        APPEND(reader->arena, reader->wordings, ((struct wording_seen){symptom, start, row_is(signature, "is", "name")}));
+        return;
+    }
     APPEND(reader->arena, reader->log->symptoms, symptom);
     EACH (clue, values)
         add_clue(reader, *clue);
@@ -309,6 +318,18 @@ void log_end_file(struct log_reader *reader)
     take_text(reader, "\n", 1);
 }
 
+/* The last block, once more. */
+static void read_wordings(struct log_reader *reader)
+{
+    reader->reads_wordings = true;
+    reader->patterns = wordings_of(reader->facts);
+    reader->watch = cue_watch_new(reader->arena, reader->patterns);
+    patterns_cue(&reader->watch, reader->flat, reader->flat_length);
+    EACH (pattern, reader->patterns->all)
+        if (pattern->uncued || use_of(reader, pattern)->cued)
+            run(reader, pattern, pattern->uncued);
+}
+
 /* From 3.11.4, or the 311 of a wheel's cp311. */
 static struct version python_of(clues from)
 {
@@ -334,7 +355,8 @@ struct log *log_close(struct log_reader *reader)
         reader->watch.uses[i].matches = 0;
     read_block(reader);
     lines_close(reader->lines);
-    gists_read(log, reader->arena, reader->facts, &reader->block);
+    read_wordings(reader);
+    gists_read(log, reader->arena, reader->facts, &reader->block, reader->wordings);
     log->python = python_of(log->clues);
     pcre2_match_data_free(reader->match);
     free(reader);
