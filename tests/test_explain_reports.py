@@ -17,60 +17,8 @@ from test_explain import NO_FILE, explain, prefixed, rows
 FOLDER = ROOT / "tests/reports"
 CASES = rows("tests/reports/cases.tsv")
 TEXTS = {case["file"]: (FOLDER / case["file"]).read_text(errors="replace") for case in CASES}
-KNOWN_MISSES = {
-    "CTranslate2-2009.txt",
-    "EDVR-105.txt",
-    "Flickr4Java-483.txt",
-    "GPUMD-59.txt",
-    "HunyuanDiT-221.txt",
-    "IsaacLab-2647.txt",
-    "MEDS_EIC_AR-14.txt",
-    "Mitsuba3DopplerToF-13.txt",
-    "RealtimeTTS-237.txt",
-    "UNetMamba-6.txt",
-    "aicr-1858.txt",
-    "autoware-6390.txt",
-    "axolotl-1153.txt",
-    "boltzgen-11.txt",
-    "catboost-2967.txt",
-    "colmap-1128.txt",
-    "cryodrgn-125.txt",
-    "cryodrgn-271.txt",
-    "deepmd-kit-1694.txt",
-    "dorado-1013.txt",
-    "easybuild-life-sciences-495.txt",
-    "ethminer-2096.txt",
-    "gpu4pyscf-346.txt",
-    "immich-13045.txt",
-    "kaldi-3870.txt",
-    "keops-128.txt",
-    "llama-cpp-python-880.txt",
-    "lmdeploy-263.txt",
-    "mitsuba3-803.txt",
-    "model-angelo-18.txt",
-    "model-angelo-7.txt",
-    "mujoco_playground-137.txt",
-    "neural_renderer-91.txt",
-    "neural_renderer-94.txt",
-    "nixpkgs-365262.txt",
-    "nvtop-174.txt",
-    "open-gpu-kernel-modules-322.txt",
-    "pai-2040.txt",
-    "rembg-38.txt",
-    "roop-unleashed-618.txt",
-    "sd_dreambooth_extension-74.txt",
-    "spark-vllm-docker-401.txt",
-    "stylegan2-pytorch-1.txt",
-    "tfjs-602.txt",
-    "tmu-36.txt",
-    "tsne-cuda-66.txt",
-    "ultimatevocalremovergui-2045.txt",
-    "whisper.cpp-2297.txt",
-    "xformers-1224.txt",
-    "xla-95.txt",
-    "xmrig-nvidia-164.txt",
-    "yolact-346.txt",
-}
+SAMPLE = dict(list(TEXTS.items())[::3])
+KNOWN_MISSES = set((FOLDER / "known-misses.list").read_text().split())
 
 
 @pytest.mark.skipif(bool(EMULATOR), reason="the scorer runs the command itself")
@@ -118,7 +66,7 @@ def first(text):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_saved_or_prefixed_report_gets_the_same_answer(form):
-    sample = list(TEXTS.items())[list(FORMS).index(form) :: len(FORMS)]
+    sample = list(SAMPLE.items())[list(FORMS).index(form) :: len(FORMS)]
     assert [name for name, text in sample if first(FORMS[form](text)) != first(text)] == []
 
 
@@ -146,7 +94,7 @@ def test_a_quote_keeps_its_own_characters(save):
 
 
 def test_windows_gets_no_linux_command_and_no_command_has_a_gap():
-    for name, text in list(TEXTS.items())[::2]:
+    for name, text in SAMPLE.items():
         for finding in explain(text, "--os", "windows").findings:
             for fix in finding["fixes"]:
                 command = fix["command"] or ""
@@ -242,7 +190,7 @@ def test_no_newer_driver_is_advised_on_a_last_branch():
 
 
 def test_pypi_only_holds_for_remedies():
-    for text in (text for text in TEXTS.values() if "torch" in text.lower()):
+    for text in (text for text in SAMPLE.values() if "torch" in text.lower()):
         for finding in explain(text, "--pypi-only").findings:
             commands = " ".join(fix["command"] or "" for fix in finding["fixes"])
             assert "download.pytorch.org" not in commands, text

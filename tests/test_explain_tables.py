@@ -1,12 +1,14 @@
 """Every alternative of every signature is found in a text made from it, and leads to a fix."""
 
 import re
+import shutil
 from re import _parser as parser
 
 import pytest
+from harness import ROOT, cuvet
 from test_explain import explain, rows
 
-SIGNATURES = rows("data/signatures.tsv")
+SIGNATURES, WORDINGS = rows("data/signatures.tsv"), rows("data/wordings.tsv")
 # "failure" is any word for one. It is never reported, and only lets the facts speak.
 OWN = [row for row in SIGNATURES if row["symptom"] != "failure"]
 SYMPTOMS = {row["symptom"]: row["causes"] for row in rows("data/symptoms.tsv")}
@@ -74,6 +76,33 @@ def test_each_alternative_is_found_and_has_a_fix(row):
     assert unmatched == []
 
 
+@pytest.mark.parametrize("row", WORDINGS, ids=lambda row: f"{row['symptom']}, {row['pattern'][:30]}")
+def test_each_wording_is_a_gist_and_a_name_needs_trouble(row):
+    def found(text):
+        gists = explain(text + "\n").json["log"]["gists"]
+        return any(row["symptom"] in (gist["symptom"], "-") for gist in gists)
+
+    opening = "CUDA fails: " if row["is"] == "name" else ""
+    for alternative in alternatives(row["pattern"]):
+        assert any(found(opening + text) for text in examples(alternative)), alternative
+
+
+def test_a_name_alone_is_no_fault():
+    line = "linking libcudart.so.12"
+    assert explain(f"CUDA build\n{line}\nAn error in another line\n").codes[:1] != ["library-missing"]
+    assert explain(f"CUDA build\n{line} fails\n").codes[0] == "library-missing"
+
+
+def test_every_cause_has_a_weight_and_known_conditions(tmp_path):
+    for causes in SYMPTOMS.values():
+        assert all(re.match(r"[a-z-]+=\d+(/|$)", term) for term in causes.split()), causes
+    # A user's rows are checked for unknown names, so the built-in ones are given as a user's.
+    for table in ("symptoms", "remedies"):
+        shutil.copy(ROOT / f"data/{table}.tsv", tmp_path)
+    run = cuvet("explain", "--json", "222", env={"CUVET_DATA": str(tmp_path)})
+    assert [f["message"] for f in run.findings if f["code"] == "unknown-in-row"] == []
+
+
 def shows(run, row):
     wanted = {"-": "no-image"}.get(row["symptom"], row["symptom"])
     return any(found["symptom"] == wanted for found in run.json["log"]["symptoms"])
@@ -81,7 +110,7 @@ def shows(run, row):
 
 def test_every_symptom_has_a_signature_or_an_error():
     named = {
-        row["symptom"] for row in SIGNATURES + rows("data/errors.tsv") + rows("data/shapes.tsv")
+        row["symptom"] for row in SIGNATURES + WORDINGS + rows("data/errors.tsv") + rows("data/shapes.tsv")
     }
     assert set(SYMPTOMS) == named - {"-"}
 
