@@ -141,9 +141,10 @@ static bool is_log(const struct block *block)
 static bool is_in_trouble(const struct vocabulary *vocabulary, sentences all, const char *text,
                           size_t at)
 {
-    notions bad = notion_named(vocabulary, "error") | notion_named(vocabulary, "crash") |
-                  notion_named(vocabulary, "deprecated"),
-            aside = notion_named(vocabulary, "aside");
+    static const char *const troubles[] = {"error", "crash", "deprecated", "says"};
+    notions bad = 0, aside = notion_named(vocabulary, "aside");
+    for (size_t i = 0; i < COUNT_OF(troubles); i++)
+        bad |= notion_named(vocabulary, troubles[i]);
     size_t from = at, to = at + strcspn(text + at, "\n\r");
     while (from && at - from < TROUBLE_REACH && !strchr("\n\r", text[from - 1]))
         from--;
