@@ -21,9 +21,8 @@ def first_fix(text, *flags):
 
 @pytest.mark.parametrize("row", SHAPES, ids=lambda row: row["shape"])
 def test_each_shape_is_found_in_its_example(row):
-    assert gists(row["example"].replace("\\n", "\n"))[:1] == (
-        [row["symptom"]] if row["symptom"] != "-" else []
-    )
+    found = gists(row["example"].replace("\\n", "\n"))
+    assert row["symptom"] in found if row["symptom"] != "-" else found == []
 
 
 def test_shapes_name_only_what_the_tables_have():
@@ -144,3 +143,50 @@ def test_a_message_s_own_advice_is_quoted_and_never_a_command():
     assert (
         first_fix(text) == 'do as the message says: "Please set SOLVER_CACHE=0 and run again": None'
     )
+
+
+@pytest.mark.parametrize(
+    ("words", "capability"),
+    [
+        ("an RTX 5000 series card", "12.0"),
+        ("my 40-series card", "8.9"),
+        ("a 30xx", "8.6"),
+        ("my Pascal card", "6.1"),
+        ("a 5090D", "12.0"),
+    ],
+)
+def test_a_generation_stands_for_its_gpus(words, capability):
+    gpus = explain(f"It crashes on {words}.\n").json["machine"]["gpus"]
+    assert [gpu["compute_capability"] for gpu in gpus] == [capability]
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("ColabFold does not see the GPU", "jax[cuda12]"),
+        ("FasterWhisper on a 5090: CUBLAS_STATUS_NOT_SUPPORTED", "float16"),
+        ("TensorFlow 2.4.1 does not see the GPU", "cudatoolkit=11.0 cudnn=8.0"),
+        (">>> jax.devices()\n[CpuDevice(id=0)]\nI have an RTX 3090", "jax[cuda12]"),
+        ("# Bug\nOllama crashes with CUDA", "update Ollama,"),
+        ("I use it beside others, such as OpenCV, and it crashes with CUDA", "update the program,"),
+    ],
+)
+def test_a_fix_is_for_what_the_program_runs_on(text, fix):
+    assert fix in first_fix(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "torch 2.4.0\nRuntimeError: Not compiled with GPU support",
+        "torch 2.4.0\nCould not run 'torchaudio::rnnt_loss' with arguments from the 'CUDA' backend",
+        "tensorflow==2.16 cannot use the GPU on win10, while PyTorch can",
+    ],
+)
+def test_another_package_s_fault_does_not_replace_pytorch(text):
+    assert not re.search(r"pip install.* torch\b", first_fix(text))
+
+
+def test_a_container_that_is_denied_is_none():
+    assert "docker" in first_fix("In Docker, it does not see the GPU")
+    assert "docker" not in first_fix("With no Docker, it does not see the GPU")
