@@ -76,7 +76,9 @@ def test_each_alternative_is_found_and_has_a_fix(row):
     assert unmatched == []
 
 
-@pytest.mark.parametrize("row", WORDINGS, ids=lambda row: f"{row['symptom']}, {row['pattern'][:30]}")
+@pytest.mark.parametrize(
+    "row", WORDINGS, ids=lambda row: f"{row['symptom']}, {row['pattern'][:30]}"
+)
 def test_each_wording_is_a_gist_and_a_name_needs_trouble(row):
     def found(text):
         gists = explain(text + "\n").json["log"]["gists"]
@@ -89,7 +91,9 @@ def test_each_wording_is_a_gist_and_a_name_needs_trouble(row):
 
 def test_a_name_alone_is_no_fault():
     line = "linking libcudart.so.12"
-    assert explain(f"CUDA build\n{line}\nAn error in another line\n").codes[:1] != ["library-missing"]
+    assert explain(f"CUDA build\n{line}\nAn error in another line\n").codes[:1] != [
+        "library-missing"
+    ]
     assert explain(f"CUDA build\n{line} fails\n").codes[0] == "library-missing"
 
 
@@ -110,7 +114,8 @@ def shows(run, row):
 
 def test_every_symptom_has_a_signature_or_an_error():
     named = {
-        row["symptom"] for row in SIGNATURES + WORDINGS + rows("data/errors.tsv") + rows("data/shapes.tsv")
+        row["symptom"]
+        for row in SIGNATURES + WORDINGS + rows("data/errors.tsv") + rows("data/shapes.tsv")
     }
     assert set(SYMPTOMS) == named - {"-"}
 

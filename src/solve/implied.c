@@ -221,9 +221,7 @@ static struct binary *cpu_build(const struct weighing *weighing)
 {
     if (conditions_hold(weighing, "jax/~cpu-extension"))
         return code_of(weighing, "jaxlib");
-    return conditions_hold(weighing, "torch/torch-at-fault")
-               ? code_of(weighing, "torch")
-               : NULL;
+    return conditions_hold(weighing, "torch/torch-at-fault") ? code_of(weighing, "torch") : NULL;
 }
 
 const struct world *world_with_failure(const struct weighing *weighing, const char *code,

@@ -19,7 +19,7 @@ struct term {
     notions affirmed, denied;
     enum { TERM_NEAR, TERM_ABSENT, TERM_IN_TEXT } scope;
     const char *capture; /* the name for the number that must follow, or NULL */
-    const char *text; /* without its scope's mark */
+    const char *text;    /* without its scope's mark */
 };
 
 struct shape {
@@ -88,8 +88,9 @@ static shapes shapes_for(struct arena *arena, const struct facts *facts, const s
     EACH (shape, *known) {
         bool holds = true;
         EACH (term, shape->of_text)
-            holds = holds && (term->affirmed || term->denied ? fits(term, &whole)
-                                                             : clue_value(log->clues, term->text) != NULL);
+            holds = holds &&
+                    (term->affirmed || term->denied ? fits(term, &whole)
+                                                    : clue_value(log->clues, term->text) != NULL);
         if (holds)
             APPEND(arena, found, *shape);
     }
@@ -167,8 +168,9 @@ static void add_wordings(struct log *log, struct arena *arena, const struct fact
     EACH (seen, wordings) {
         if ((is_log(block) && seen->start + END_LENGTH < block->length) ||
             is_known(log, &seen->symptom) ||
-            (seen->is_name && !(clue_value(log->clues, "gpu-named") &&
-                          is_in_trouble(vocabulary_of(facts), all, block->text, seen->start))))
+            (seen->is_name &&
+             !(clue_value(log->clues, "gpu-named") &&
+               is_in_trouble(vocabulary_of(facts), all, block->text, seen->start))))
             continue;
         APPEND(arena, log->gists, seen->symptom);
     }
@@ -180,7 +182,8 @@ static sentences telling_sentences(struct arena *arena, const struct vocabulary 
 {
     size_t tail = block->length > END_LENGTH ? block->length - END_LENGTH : 0;
     sentences all = {0};
-    size_t read = add_sentences(&all, arena, vocabulary, block->text, 0, is_log(block) ? 0 : END_LENGTH);
+    size_t read =
+        add_sentences(&all, arena, vocabulary, block->text, 0, is_log(block) ? 0 : END_LENGTH);
     add_sentences(&all, arena, vocabulary, block->text, read > tail ? read : tail, block->length);
     return all;
 }

@@ -53,8 +53,10 @@ static void add_file(clues *found, struct arena *arena, const char *line)
 /* "Please rebuild with -DUSE_CUDA=ON", in or after a message. */
 static void add_advice(clues *found, struct arena *arena, const char *text)
 {
-    static const char *const openings[] = {"Please ", "please ", "Try ", "Consider ", "Make sure to ",
-        "You need to ", "You must ", "You should ", "You may need to ", ". ", ", "};
+    static const char *const openings[] = {
+        "Please ",          "please ",      "Try ",      "Consider ",
+        "Make sure to ",    "You need to ", "You must ", "You should ",
+        "You may need to ", ". ",           ", "};
     static const char verbs[] = "install installing reinstall reinstalling re-install recompile "
                                 "recompiling compile rebuild rebuilding set setting use using pass "
                                 "update updating upgrade upgrading downgrade enable disable "

@@ -34,7 +34,8 @@ static size_t group_length(const char *text)
     for (size_t i = 1; i < LONGEST_GROUP && text[i] >= ' '; i++) {
         /* [CpuDevice(id=0)] is what Python printed. */
         if (text[i] == (*text == '[' ? ']' : ')'))
-            return digit && other && (*text == '[' ? text[i - 1] != ')' : memmem(text, i, "pid=", 4) != NULL)
+            return digit && other &&
+                           (*text == '[' ? text[i - 1] != ')' : memmem(text, i, "pid=", 4) != NULL)
                        ? i + 1 + (text[i + 1] == ':')
                        : 0;
         digit |= is_digit(text[i]);

@@ -180,7 +180,8 @@ static void add_symptom(struct log_reader *reader, const struct row *signature, 
     add_origins(&symptom.clues, reader->arena, &reader->block, start, end);
     if (symptom.is_gist) {
         symptom.signature = NULL;
-        APPEND(reader->arena, reader->wordings, ((struct wording_seen){symptom, start, row_is(signature, "is", "name")}));
+        APPEND(reader->arena, reader->wordings,
+               ((struct wording_seen){symptom, start, row_is(signature, "is", "name")}));
         return;
     }
     APPEND(reader->arena, reader->log->symptoms, symptom);
@@ -201,9 +202,9 @@ static void record(struct log_reader *reader, const struct pattern *pattern, int
     /* "container", or a value that the words imply: "cc=12.0". */
     strings meant = split(reader->arena, row_text(pattern->row, "means"), "=");
     if (meant.len)
-        add_clue(reader, meant.len > 1
-                             ? (struct clue){meant.at[0], meant.at[1], row_int(pattern->row, "trust")}
-                             : (struct clue){meant.at[0], "yes", 1});
+        add_clue(reader, meant.len > 1 ? (struct clue){meant.at[0], meant.at[1],
+                                                       row_int(pattern->row, "trust")}
+                                       : (struct clue){meant.at[0], "yes", 1});
     EACH (clue, values)
         add_clue(reader, *clue);
 }

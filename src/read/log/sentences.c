@@ -153,7 +153,8 @@ static void add_word(struct splitter *splitter, size_t start, size_t end)
         start = at;
     }
     bool raised = start > first && text[end] == ':';
-    add_token(splitter, raised ? (struct token){"exception", start, end} : token_of(text, start, end));
+    add_token(splitter,
+              raised ? (struct token){"exception", start, end} : token_of(text, start, end));
 }
 
 /* Of what stands between blanks: nothing of an option or a setting, and of a path its last name. */

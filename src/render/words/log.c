@@ -127,7 +127,10 @@ static void say_target(const struct words *words, const struct failure_seen *see
     EACH (gpu, words->machine->gpus)
         in_use |= gpu->product.cc == seen->target.cc;
     if (dropped && seen->target.cc && !in_use)
-        advise(words, NULL, "remove %s from the build's architectures (-arch, -gencode, CUDA_ARCH_BIN), or put your GPU's in its place, such as sm_75", name.text);
+        advise(words, NULL,
+               "remove %s from the build's architectures (-arch, -gencode, CUDA_ARCH_BIN), or put "
+               "your GPU's in its place, such as sm_75",
+               name.text);
     if (arch && !dropped)
         advise(words, NULL, "use CUDA %s or later, the first with %s",
                cuda_label(arch->first_toolkit).text, name.text);

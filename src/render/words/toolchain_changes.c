@@ -67,9 +67,10 @@ static struct action word_targets(struct arena *arena, const struct change *chan
                                 : "ask for these targets instead";
     struct label failing = target_label("sm_", change->finding->target);
     if (!change->images.len)
-        return (struct action){arena_printf(
-            arena, "remove %s from the build's architectures, or put a later one in its place, if no such GPU is to run it",
-            failing.text)};
+        return (struct action){arena_printf(arena,
+                                            "remove %s from the build's architectures, or put a "
+                                            "later one in its place, if no such GPU is to run it",
+                                            failing.text)};
     if (change->finding->kind == FINDING_UNTARGETABLE)
         summary = arena_printf(arena, "%s, and leave %s out", summary, failing.text);
     if (change->dialect == DIALECT_NVCC)
