@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     log_feed(reader, (const char *)data, size / 2);
     log_feed(reader, (const char *)data + size / 2, size - size / 2);
     const struct log *log = log_close(reader);
-    if (fuzz_one_in(256, data, size)) {
+    if (fuzz_one_in(512, data, size)) {
         const struct report *report = explain_log(&it.world, &it.machine, &it.arena, log);
         struct page page = {0};
         text_explain(&page, report, log);

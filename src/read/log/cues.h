@@ -12,6 +12,7 @@ struct pattern {
     const struct row *row; /* NULL for one that is never run, of which only the cues are of use */
     const char *source;
     bool flat;           /* a signature, which is matched against flat text */
+    bool captures;       /* it names a value */
     bool uncued;         /* some alternative has no literal long enough to look for */
     pcre2_code *code[2]; /* interpreted, and as machine code; each is set once, atomically */
 };

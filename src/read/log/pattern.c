@@ -70,6 +70,15 @@ static void add_cues(struct patterns *patterns, const char *source)
     }
 }
 
+/* "{driver}" or "(?<driver>", and not "{1,2}" or "(?<!". */
+static bool names_value(const char *source)
+{
+    for (const char *at = source; (at = strpbrk(at, "{<")); at++)
+        if (isalpha((unsigned char)at[1]) || at[1] == '_')
+            return true;
+    return false;
+}
+
 /* Each alternative of a signature stands alone, so that a cue runs only its own short pattern. */
 static void add_pattern(struct patterns *patterns, const struct row *row, const char *source,
                         bool flat)
@@ -78,7 +87,7 @@ static void add_pattern(struct patterns *patterns, const struct row *row, const 
         for (end = source; *end && !(flat && *end == '|');)
             end = atom_end(end);
         const char *part = arena_strndup(patterns->arena, source, (size_t)(end - source));
-        APPEND(patterns->arena, patterns->all, ((struct pattern){row, part, flat}));
+        APPEND(patterns->arena, patterns->all, ((struct pattern){row, part, flat, names_value(part)}));
         add_cues(patterns, part);
     }
 }

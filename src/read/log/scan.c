@@ -236,6 +236,9 @@ static void run(struct log_reader *reader, struct pattern *pattern, bool whole)
         if (groups <= 0 || span[1] <= span[0] || (!reader->is_last && span[1] + MARGIN > length))
             break;
         record(reader, pattern, groups);
+        /* A clue that captures nothing has said all that it can. */
+        if (!pattern->flat && !pattern->captures)
+            use->matches = MOST_MATCHES;
     }
 }
 
