@@ -87,7 +87,8 @@ static void add_pattern(struct patterns *patterns, const struct row *row, const 
         for (end = source; *end && !(flat && *end == '|');)
             end = atom_end(end);
         const char *part = arena_strndup(patterns->arena, source, (size_t)(end - source));
-        APPEND(patterns->arena, patterns->all, ((struct pattern){row, part, flat, names_value(part)}));
+        APPEND(patterns->arena, patterns->all,
+               ((struct pattern){row, part, flat, names_value(part)}));
         add_cues(patterns, part);
     }
 }
