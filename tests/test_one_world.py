@@ -321,7 +321,7 @@ def test_a_dropped_target_that_no_gpu_needs_is_taken_out():
     plan = first_plan(
         "explain", "nvcc 10.0: nvcc fatal : Unsupported gpu architecture 'compute_20'"
     )
-    assert plan["summary"].startswith("take sm_20 out") and not plan["checked"]
+    assert plan["summary"].startswith("remove sm_20 from") and not plan["checked"]
 
 
 def test_diff_plans_for_a_gpu_that_ran_in_part():
@@ -339,6 +339,7 @@ def test_advice_says_that_it_is_not_checked_and_holds_no_placeholder():
     ("text", "cause", "fix"),
     [
         (f"{H100}CUDA_FORCE_PTX_JIT=1\n{NO_IMAGE}", "no-kernel-image", "unset CUDA_FORCE_PTX_JIT"),
+        (f"RTX 5090\nCUDA_FORCE_PTX_JIT=1\n{NO_IMAGE}", "no-kernel-image", "unset CUDA_FORCE_PTX"),
         (f"CUDA_VISIBLE_DEVICES=0,0\n{H100}{UNAVAILABLE}", "no-device", "unset CUDA_VISIBLE"),
         (f"{H100}$ pip list\njax    0.7.2\njaxlib 0.7.2\n>>> 1\n", "cpu-only-build", r"jax\[cuda1"),
         (

@@ -25,6 +25,8 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
 {
     struct arena *arena = weighing->arena;
     remedy_list own = {0}, others = {0};
+    /* With all machine code ignored, the message tells nothing against the build. */
+    bool forced = same(code, "no-kernel-image") && machine_forcing_jit(weighing->world->machine);
     EACH_ROW (row, weighing->facts, "remedies") {
         const char *command = row_text(row, "command");
         if (!row_is(row, "cause", code) || !row_text(row, "summary") ||
@@ -36,7 +38,7 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
         strings when = split(arena, row_text(row, "when"), "/");
         struct remedy remedy = {row, .last_resort = strings_have(when, "~advised")};
         bool for_message = is_for_message(weighing, row, when);
-        remedy.leads = for_message && !remedy.last_resort;
+        remedy.leads = for_message && !remedy.last_resort && !forced;
         remedy.typed = command && starts_with(command, want);
         if (!conditions_hold(weighing, row_text(row, "when")) ||
             !find_values(weighing, row_text(row, "summary"), &remedy.values) ||
