@@ -34,12 +34,24 @@ def large(tmp_path_factory):
     return folder
 
 
-def test_the_command_exits_2():
-    def limit():
-        resource.setrlimit(resource.RLIMIT_DATA, (48 << 20, 48 << 20))
+def little_memory():
+    resource.setrlimit(resource.RLIMIT_DATA, (48 << 20, 48 << 20))
 
-    done = cuvet("doctor", "--machine=-", stdin=b"x" * (64 << 20), preexec_fn=limit)
+
+def test_the_command_exits_2():
+    done = cuvet("doctor", "--machine=-", stdin=b"x" * (64 << 20), preexec_fn=little_memory)
     assert (done.code, done.out, done.err) == (2, "", MESSAGE)
+
+
+def test_a_macro_that_doubles_needs_little(tmp_path):
+    (tmp_path / "Makefile").write_text("a.o: a.cu\n\tnvcc -c a.cu\n")
+    (tmp_path / "a.cu").write_text(
+        "#define E(a)\n#define D(a) D(E(a a)) D(E(a a))\n#if D(1)\n#endif\n"
+        "void f() { cudaThreadSynchronize(); }\n"
+    )
+    words = ("build", "--json", tmp_path, "--cuda=13.0")
+    done = cuvet(*words, env={"CUVET_THREADS": "1"}, preexec_fn=little_memory)
+    assert done.codes[0] == "source-needs-patch"
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,7 @@ CASES = [
     ("13.0", "", "#if __CUDA_ARCH__ < 600 and defined(__CUDA_ARCH__)\n" + POLYFILL + "#endif\n", None),
     ("13.0", "", "#if not defined(_WIN32) or 0\n" + SYNC + "#endif\n", PATCH),
     ("13.0", "", "#if (1 << 14) >> 1 < CUDART_VERSION\n" + SYNC + "#endif\n", PATCH),
+    ("13.0", "", "#if 0" + " + 0" * 1999 + "u + 1\n" + SYNC + "#endif\n", OPEN),
     ("11.8", "", VECTOR + SORT, None),
     ("12.4", "", VECTOR + SORT, PATCH),
     ("13.0", "", VECTOR + "#include <thrust/sort.h>\n" + SORT, None),

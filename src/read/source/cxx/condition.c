@@ -5,7 +5,7 @@
 
 #include "read/source/cxx/unit.h"
 
-enum { MOST_WORDS = 4000, DEEPEST_MACRO = 20 };
+enum { MOST_WORDS = 4000, MOST_COPIED = 8 * MOST_WORDS, DEEPEST_MACRO = 20 };
 
 struct cxx_number {
     bool known;
@@ -17,6 +17,7 @@ struct cxx_expression {
     const struct cxx_file *file;
     strings words;
     size_t at;
+    size_t copied; /* the words of all its macros, with their arguments put in */
     int depth;
 };
 
@@ -95,11 +96,15 @@ static const char *has_include(struct cxx_expression *expression, strings argume
                                                                : MAYBE);
 }
 
+static bool is_too_long(const struct cxx_expression *expression)
+{
+    return expression->words.len >= MOST_WORDS || expression->copied >= MOST_COPIED;
+}
+
 static void expand(struct cxx_expression *expression, strings words, int depth)
 {
     struct cxx_unit *unit = expression->unit;
-    for (size_t at = 0; at < words.len && expression->words.len < MOST_WORDS && cxx_spend(unit, 8);
-         at++) {
+    for (size_t at = 0; at < words.len && !is_too_long(expression) && cxx_spend(unit, 8); at++) {
         const char *word = words.at[at];
         bool called = same(word_at(words, at + 1), "(");
         if (same(word, "defined")) {
@@ -115,9 +120,10 @@ static void expand(struct cxx_expression *expression, strings words, int depth)
                 word = has_include(expression, *arguments.at);
             } else if (macro.defined == YES && depth < DEEPEST_MACRO) {
                 strings body = words_of(unit->arena, macro.text);
-                cxx_spend(unit, body.len);
-                expand(expression, takes ? with_arguments(unit->arena, body, arguments) : body,
-                       depth + 1);
+                strings filled = takes ? with_arguments(unit->arena, body, arguments) : body;
+                cxx_spend(unit, body.len + (takes ? filled.len : 0));
+                expression->copied += filled.len;
+                expand(expression, filled, depth + 1);
                 continue;
             } else {
                 word = macro.defined != NO || called ? UNKNOWN_TEXT
@@ -212,6 +218,8 @@ enum tri cxx_condition(struct cxx_unit *unit, const struct cxx_file *file, const
 {
     struct cxx_expression expression = {unit, file};
     expand(&expression, words_of(unit->arena, text), 0);
+    if (is_too_long(&expression))
+        return MAYBE;
     struct cxx_number number = choice(&expression);
     return number.known && expression.at == expression.words.len ? tri_of(number.value) : MAYBE;
 }
