@@ -16,6 +16,7 @@ from measure import H100, Row, cold, finish, megabytes, output, seconds, warm
 FUTURE = ["--gpu", "sm_130", "--driver", "13.5"]
 MOST_TIMES_FLOOR = {"libtorch_cuda.so": 1.5, "libcufft.so.12": 2}
 MOST_TIMES_FLOOR_COLD = {"libcublasLt.so.13": 3}
+LEAST_TIMES_BASELINE = {"libcufft.so.12": 3}
 # Nearly all their fatbins lie in data sections.
 EMBEDDING = {"libcufft.so.12"}
 
@@ -56,9 +57,10 @@ def library(build: Path, cuobjdump: str | None, baseline: str | None, path: Path
     earlier = [[baseline, "check", str(path), *H100]] if baseline else []
     native, jit, least, *before = warm([check + H100, check + FUTURE, floor, *earlier], 21)
     rows = [Row("cuobjdump -lelf -lptx", peer, peer / native, "times check") for peer in peers]
+    aim = LEAST_TIMES_BASELINE.get(name)
     for taken in before:
         rows += [
-            Row("the baseline", taken, taken / native, "times check"),
+            Row("the baseline", taken, taken / native, "times check", least=aim),
             Row("the baseline", taken, taken / least, "times the floor"),
         ]
     rows += [
