@@ -17,7 +17,6 @@ from test_explain import NO_FILE, explain, prefixed, rows
 FOLDER = ROOT / "tests/reports"
 CASES = rows("tests/reports/cases.tsv")
 TEXTS = {case["file"]: (FOLDER / case["file"]).read_text(errors="replace") for case in CASES}
-SAMPLE = dict(list(TEXTS.items())[::3])
 KNOWN_MISSES = set((FOLDER / "known-misses.list").read_text().split())
 
 
@@ -66,7 +65,7 @@ def first(text):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_saved_or_prefixed_report_gets_the_same_answer(form):
-    sample = list(SAMPLE.items())[list(FORMS).index(form) :: len(FORMS)]
+    sample = list(TEXTS.items())[list(FORMS).index(form) :: len(FORMS)]
     assert [name for name, text in sample if first(FORMS[form](text)) != first(text)] == []
 
 
@@ -94,7 +93,7 @@ def test_a_quote_keeps_its_own_characters(save):
 
 
 def test_windows_gets_no_linux_command_and_no_command_has_a_gap():
-    for name, text in SAMPLE.items():
+    for name, text in TEXTS.items():
         for finding in explain(text, "--os", "windows").findings:
             for fix in finding["fixes"]:
                 command = fix["command"] or ""
@@ -190,7 +189,7 @@ def test_no_newer_driver_is_advised_on_a_last_branch():
 
 
 def test_pypi_only_holds_for_remedies():
-    for text in (text for text in SAMPLE.values() if "torch" in text.lower()):
+    for text in (text for text in TEXTS.values() if "torch" in text.lower()):
         for finding in explain(text, "--pypi-only").findings:
             commands = " ".join(fix["command"] or "" for fix in finding["fixes"])
             assert "download.pytorch.org" not in commands, text

@@ -7,6 +7,7 @@ from harness import ROOT
 from test_explain import INSUFFICIENT, NO_FILE, NO_SMI, explain, rows
 
 SHAPES = rows("data/shapes.tsv")
+WORDED = {row["symptom"] for row in rows("data/wordings.tsv")}
 HEALTHY = (ROOT / "tests/logs/healthy/outputs.txt").read_text().split("\n\n")[1:]
 
 
@@ -22,7 +23,11 @@ def first_fix(text, *flags):
 @pytest.mark.parametrize("row", SHAPES, ids=lambda row: row["shape"])
 def test_each_shape_is_found_in_its_example(row):
     found = gists(row["example"].replace("\\n", "\n"))
-    assert row["symptom"] in found if row["symptom"] != "-" else found == []
+    if row["symptom"] == "-":
+        assert found == []
+        return
+    # Only a wording, which is surer, may come before it.
+    assert set(found[: found.index(row["symptom"])]) <= WORDED
 
 
 def test_shapes_name_only_what_the_tables_have():
@@ -103,18 +108,6 @@ def test_no_desktop_linux_driver_is_put_on_a_jetson_or_in_wsl(system, message):
     said = " ".join(f"{fix['summary']}: {fix['command']}" for fix in fixes)
     assert re.search("JetPack|Windows|WSL", said)
     assert not re.search(r"ubuntu-drivers|dkms|libnvidia-encode-|update the driver(?! on)", said)
-
-
-@pytest.mark.parametrize(
-    ("text", "flags", "command"),
-    [
-        ("", [], "python -c 'import torch; assert torch.version.cuda' || pip install --force"),
-        ("$ uv pip list", [], "assert torch.version.cuda' || uv pip install --force"),
-        ("", ["--os", "windows"], '"import torch; assert torch.version.cuda" || pip install'),
-    ],
-)
-def test_a_torch_of_unknown_build_is_replaced_only_if_a_check_fails(text, flags, command):
-    assert command in first_fix(f"{text}\ntorch.cuda.is_available() returns False", *flags)
 
 
 def test_what_is_shown_to_work_is_kept():

@@ -42,6 +42,12 @@ bool finding_is_of_import(const struct finding *finding)
            finding->kind == FINDING_IMPORT_UNFORESEEN;
 }
 
+const struct log *finding_log(const struct finding *finding)
+{
+    const struct environment *environment = finding->world->environment;
+    return finding->from_log ? finding->from_log->log : environment ? environment->log : NULL;
+}
+
 const char *finding_key(struct arena *arena, const struct finding *finding)
 {
     const struct world *world = finding->world;

@@ -38,6 +38,8 @@ enum pair_fault {
 /* A row of data/remedies.tsv that applies, with the values for the names in its braces. */
 struct remedy {
     const struct row *row;
+    const char *command; /* the row's, or that made safer; with its placeholders */
+    const char *note;    /* what was made safer, or NULL */
     clues values;
     bool last_resort; /* it is only for a finding with no other fix */
     bool leads;       /* it is for this very message, and so comes before what the solver finds */
@@ -148,6 +150,8 @@ enum topic finding_topic(const struct finding *finding);
 bool finding_has(const struct finding *finding, int trait);
 /* Whether it is about a function that a file takes from the driver. */
 bool finding_is_of_import(const struct finding *finding);
+/* The text that it is judged from, or NULL. */
+const struct log *finding_log(const struct finding *finding);
 /* Equal for the findings of several worlds that say the same. */
 const char *finding_key(struct arena *arena, const struct finding *finding);
 /* The errors first, and then the warnings; each keep their order. */

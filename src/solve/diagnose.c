@@ -139,8 +139,16 @@ static bool is_of_listed_build(const struct finding *finding)
            finding->binaries.at[0]->package && !finding->binaries.at[0]->assumed;
 }
 
-/* A report whose first finding is for this cause. What was measured comes first, and then what is
- * known of this very message. Else the rules give it, from the stated facts or the implied ones. */
+/* Whether its first fix is only to undo a variable that the text states. */
+static bool undoes_stated_variable(const struct report *report)
+{
+    plan_list fixes = report->findings.at[0]->fixes;
+    const struct change *change = fixes.len == 0 || fixes.at->steps.len != 1 ? NULL : fixes.at->steps.at[0];
+    return change && change->kind == CHANGE_VARIABLE && machine_env(report->world->machine, change->name);
+}
+
+/* A report whose first finding is for this cause. What was measured comes first, then a variable that
+ * the text states, and then what is known of this very message. Else the rules give it, from the stated facts or the implied ones. */
 static struct report *report_on(struct weighing weighing, const char *code)
 {
     struct arena *arena = weighing.arena;
@@ -155,13 +163,16 @@ static struct report *report_on(struct weighing weighing, const char *code)
     if (own && is_of_listed_build(own))
         return solved(led_by(report, own));
     weighing.advised = false;
-    if ((known = report_by_remedy(&weighing, code, true)))
+    known = report_by_remedy(&weighing, code, true);
+    if (known && !weighing.log->env.len)
         return known;
     const struct world *implied = own ? NULL : world_implied(&weighing, code);
     if (implied)
         own = finding_of(report = judge_world(arena, implied, NULL), code, false);
     report =
         solved(own ? led_by(report, own) : report_of_failure(&weighing, code, (requirements){0}));
+    if (known)
+        return undoes_stated_variable(report) ? report : known;
     known = report->findings.at[0]->fixes.len ? NULL : report_by_remedy(&weighing, code, false);
     return known ? known : report;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "solve/conditions.h"
+#include "solve/torch_pins.h"
 #include "solve/values.h"
 
 static const char want[] = "want ";
@@ -11,6 +12,20 @@ static bool names_other_index(const char *command)
 {
     return command && (strstr(command, "-index") || strstr(command, "conda-forge") ||
                        strstr(command, " -f http"));
+}
+
+/* Whether it installs a build for CUDA 12 or 13, which the stated driver does not run. */
+static bool is_beyond_driver(const struct weighing *weighing, const char *command)
+{
+    static const char *const marks[] = {"[cuda", "[cu", "-cuda", "-cu", "}cu"};
+    const char *install = command ? strstr(command, "pip install ") : NULL;
+    int driver = cuda_major(weighing->world->machine->driver.cuda);
+    for (size_t i = 0; driver && install && i < COUNT_OF(marks); i++) {
+        const char *mark = strstr(install, marks[i]);
+        if (mark && version_scan(label_printf("%.2s", mark + strlen(marks[i])).text).field[0] > driver)
+            return true;
+    }
+    return false;
 }
 
 /* Its first condition names the deciding message, or several of which that is one. */
@@ -25,8 +40,6 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
 {
     struct arena *arena = weighing->arena;
     remedy_list own = {0}, others = {0};
-    /* With all machine code ignored, the message tells nothing against the build. */
-    bool forced = same(code, "no-kernel-image") && machine_forcing_jit(weighing->world->machine);
     EACH_ROW (row, weighing->facts, "remedies") {
         const char *command = row_text(row, "command");
         if (!row_is(row, "cause", code) || !row_text(row, "summary") ||
@@ -36,14 +49,16 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
         if (row_is(row, "root", "driver") && !conditions_hold(weighing, "~on-jetson/~wsl"))
             continue;
         strings when = split(arena, row_text(row, "when"), "/");
-        struct remedy remedy = {row, .last_resort = strings_have(when, "~advised")};
+        struct remedy remedy = {row, command, .last_resort = strings_have(when, "~advised")};
         bool for_message = is_for_message(weighing, row, when);
-        remedy.leads = for_message && !remedy.last_resort && !forced;
+        remedy.leads = for_message && !remedy.last_resort;
         remedy.typed = command && starts_with(command, want);
         if (!conditions_hold(weighing, row_text(row, "when")) ||
             !find_values(weighing, row_text(row, "summary"), &remedy.values) ||
-            !find_values(weighing, command, &remedy.values))
+            !find_values(weighing, command, &remedy.values) ||
+            (!row->origin && is_beyond_driver(weighing, command)))
             continue;
+        hold_torch_release(weighing, code, &remedy);
         remedy_list *list = for_message ? &own : &others;
         APPEND(arena, *list, remedy);
     }

@@ -51,7 +51,7 @@ static const char *torch_variant(const struct weighing *weighing)
 
 static const char *fitting_variant(const struct weighing *weighing)
 {
-    return variant_of(weighing, fitting_torch_cuda(weighing->arena, weighing->world));
+    return fitting_torch_variant(weighing->arena, weighing->world, NULL);
 }
 
 static const char *torch_index(const struct weighing *weighing)

@@ -187,6 +187,7 @@ action_list word_change(struct arena *arena, const struct change *change)
         action_list actions = word_install(arena, change);
         const struct container *image = change->finding->world->inside;
         EACH (action, actions) {
+            action->command = in_python_of(arena, change->finding, action->command);
             if (image)
                 action->summary = arena_printf(arena, "in the recipe of %s: %s",
                                                path_name(image->path), action->summary);
@@ -195,7 +196,9 @@ action_list word_change(struct arena *arena, const struct change *change)
         }
         return actions;
     }
-    struct action action = in_shell_of(arena, machine, word_one(arena, change));
+    struct action action = word_one(arena, change);
+    action.command = in_python_of(arena, change->finding, action.command);
+    action = in_shell_of(arena, machine, action);
     if (change->on_some)
         action.summary =
             arena_printf(arena, "for %s: %s", gpus_title(arena, change->finding->world->machine),

@@ -192,6 +192,33 @@ static bool goes_in_alone(const struct install *install)
                                 !is_conda(install->package) && !is_project(install->package));
 }
 
+/* A text seldom lists torchvision and torchaudio, which a torch of another release would break.
+ * pip finds the torchvision that fits, but torchaudio 2.11.0 does not say which torch it needs. */
+static void add_unlisted_companions(struct arena *arena, strings *ranges,
+                                    const struct change *change, const struct install *install)
+{
+    const struct log *log = finding_log(change->finding);
+    const struct package *torch = install->package;
+    if (!log || !is_torch(torch) || !install->build || install->build->l4t || torch->prefix ||
+        is_conda(torch) || is_project(torch))
+        return;
+    struct version release = version_scan(torch->version);
+    if (install->before && install->before->version &&
+        !version_compare_common(version_scan(install->before->version), release))
+        return;
+    const char *const companions[][2] = {
+        {"torchvision", "torchvision"},
+        {"torchaudio",
+         arena_printf(arena, "torchaudio<%d.%d", release.field[0], release.field[1] + 1)}};
+    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+        bool known = log_lacks_package(log, companions[i][0]);
+        EACH (other, change->installs)
+            known |= same(other->package->name, companions[i][0]);
+        if (!known)
+            APPEND(arena, *ranges, companions[i][1]);
+    }
+}
+
 static void add_from_index(struct arena *arena, action_list *actions, const struct change *change,
                            const char *index)
 {
@@ -204,7 +231,12 @@ static void add_from_index(struct arena *arena, action_list *actions, const stru
         if (!install->no_deps)
             APPEND(arena, together, install);
     }
-    strings ranges = index ? (strings){0} : change->ranges;
+    strings ranges = {0};
+    EACH (install, together)
+        add_unlisted_companions(arena, &ranges, change, *install);
+    EACH (range, change->ranges)
+        if (!index)
+            APPEND(arena, ranges, *range);
     if (alone.len)
         APPEND(arena, *actions,
                ((struct action){arena_printf(arena, "reinstall %s", titles(arena, alone)),

@@ -206,23 +206,17 @@ static void quote(const struct words *words, const struct symptom *symptom)
         detail(words, "its message is \"%s\"", row_text(error, "text"));
 }
 
-/* "pip", as the user spells it; NULL if that is all. */
-static const char *installer_of(const struct words *words)
-{
-    return value_of(words, "uv")         ? "uv pip"
-           : value_of(words, "embedded") ? "'python_embeded\\python.exe' -m pip"
-                                         : NULL;
-}
-
 static void add_remedy(const struct words *words, const struct remedy *remedy)
 {
     struct arena *arena = words->arena;
-    const char *command =
-        with_values(arena, row_text(remedy->row, "command"), remedy->values, shell_word);
-    (row_is(remedy->row, "root", "yes") || row_is(remedy->row, "root", "driver") ? advise_root
-                                                                                 : advise)(
-        words, remedy->row->origin ? command : with_installer(arena, command, installer_of(words)),
-        "%s", with_values(arena, row_text(remedy->row, "summary"), remedy->values, NULL));
+    const char *command = with_values(arena, remedy->command, remedy->values, shell_word),
+               *summary = with_values(arena, row_text(remedy->row, "summary"), remedy->values, NULL);
+    bool root = row_is(remedy->row, "root", "yes") || row_is(remedy->row, "root", "driver");
+    if (!remedy->row->origin)
+        command = in_python_of(arena, words->finding, value_of(words, "uv") ? with_uv(arena, command) : command);
+    if (remedy->note)
+        summary = arena_printf(arena, "%s (%s)", summary, remedy->note);
+    (root ? advise_root : advise)(words, command, "%s", summary);
 }
 
 void add_log_words(const struct words *words)

@@ -25,8 +25,9 @@ static bool put_for_windows(struct buf *out, struct arena *arena, const char *co
     for (size_t first = at; at < words.len; at++) {
         if (strchr(words.at[at], '"'))
             return false;
+        bool quoted = strpbrk(words.at[at], " <>&;*[") && !same(words.at[at], ">");
         buf_join(out, at == first ? " && " : " ",
-                 strpbrk(words.at[at], " <>&;*[") ? arena_printf(arena, "\"%s\"", words.at[at])
+                 quoted ? arena_printf(arena, "\"%s\"", words.at[at])
                                                   : words.at[at]);
     }
     return true;
@@ -35,36 +36,23 @@ static bool put_for_windows(struct buf *out, struct arena *arena, const char *co
 static strings commands_of(struct arena *arena, const char *line)
 {
     strings commands = {0};
+    if (!line)
+        return commands;
     for (const char *end; (end = strstr(line, " && ")); line = end + strlen(" && "))
         APPEND(arena, commands, arena_strndup(arena, line, (size_t)(end - line)));
     APPEND(arena, commands, line);
     return commands;
 }
 
-/* The check before " || ", on whose failure `*line`, now the rest, runs; or NULL. */
-static const char *cut_guard(struct arena *arena, const char **line)
+static const char *for_windows(struct arena *arena, const char *line)
 {
-    const char *start = *line, *end = start ? strstr(start, " || ") : NULL;
-    *line = end ? end + strlen(" || ") : start;
-    return end ? arena_strndup(arena, start, (size_t)(end - start)) : NULL;
-}
-
-static const char *all_for_windows(struct arena *arena, const char *line)
-{
-    strings commands = line ? commands_of(arena, line) : (strings){0};
+    strings commands = commands_of(arena, line);
     struct buf out = {0};
     bool possible = line;
     EACH (command, commands)
         possible &= put_for_windows(&out, arena, *command);
     const char *text = buf_finish(&out, arena);
     return possible ? text : NULL;
-}
-
-static const char *for_windows(struct arena *arena, const char *line)
-{
-    const char *guard = cut_guard(arena, &line), *check = all_for_windows(arena, guard),
-               *rest = all_for_windows(arena, line);
-    return !guard ? rest : check && rest ? arena_printf(arena, "%s || %s", check, rest) : NULL;
 }
 
 struct action in_shell_of(struct arena *arena, const struct machine *machine, struct action action)
@@ -91,22 +79,71 @@ static const char *upgrading_only_named(struct arena *arena, const char *command
     return buf_finish(&out, arena);
 }
 
-const char *with_installer(struct arena *arena, const char *line, const char *installer)
+/* What a command runs, after the variables that it sets. */
+static const char *program_of(const char *command)
 {
-    const char *guard = cut_guard(arena, &line);
-    strings commands = line && installer ? commands_of(arena, line) : (strings){0};
-    EACH (command, commands) {
-        const char *pip = strstr(*command, "pip install "), *gone = "pip uninstall -y ";
-        if (starts_with(*command, gone))
-            *command =
-                arena_printf(arena, "%s uninstall %s%s", installer,
-                             starts_with(installer, "uv ") ? "" : "-y ", *command + strlen(gone));
-        else if (pip && (pip == *command || is_assignment(*command)))
-            *command = arena_printf(arena, "%.*s%s%s", (int)(pip - *command), *command, installer,
-                                    pip + strlen("pip"));
-        if (pip && starts_with(installer, "uv "))
-            *command = upgrading_only_named(arena, *command);
+    while (is_assignment(command)) {
+        for (char end = 0; *command && (end || *command != ' '); command++)
+            if (end ? *command == end : strchr("'\"(", *command) != NULL)
+                end = (char)(end ? 0 : *command == '(' ? ')' : *command);
+        command += *command == ' ';
     }
-    line = commands.len ? join(arena, commands, " && ") : line;
-    return guard ? arena_printf(arena, "%s || %s", guard, line) : line;
+    return command;
+}
+
+/* `command`, with `text` in place of the `length` bytes at `at`. */
+static const char *spliced(struct arena *arena, const char *command, const char *at, size_t length,
+                           const char *text)
+{
+    return arena_printf(arena, "%.*s%s%s", (int)(at - command), command, text, at + length);
+}
+
+const char *with_uv(struct arena *arena, const char *line)
+{
+    static const char uninstall[] = "pip uninstall -y";
+    strings commands = commands_of(arena, line);
+    EACH (command, commands) {
+        const char *program = program_of(*command);
+        if (starts_with(program, uninstall))
+            *command = spliced(arena, *command, program, strlen(uninstall), "uv pip uninstall");
+        else if (starts_with(program, "pip install "))
+            *command = upgrading_only_named(arena, spliced(arena, *command, program, 0, "uv "));
+    }
+    return line ? join(arena, commands, " && ") : NULL;
+}
+
+/* A launcher's environment is seldom active, so a bare pip would change another. */
+static const char *own_python(struct arena *arena, const struct finding *finding)
+{
+    const struct environment *environment = finding->world->environment;
+    const struct log *log = finding_log(finding);
+    if (!log || (environment && environment->prefix))
+        return NULL;
+    const char *venv = clue_value(log->clues, "venv");
+    if (venv && (*venv == '/') != (finding->world->machine->host.os == OS_WINDOWS))
+        return arena_printf(arena, "%s%s", venv,
+                            *venv == '/'                        ? "/bin/python"
+                            : ends_with(venv, "python_embeded") ? "\\python.exe"
+                                                                : "\\Scripts\\python.exe");
+    return clue_value(log->clues, "embedded") ? "python_embeded\\python.exe" : NULL;
+}
+
+const char *in_python_of(struct arena *arena, const struct finding *finding, const char *line)
+{
+    const char *path = line ? own_python(arena, finding) : NULL;
+    if (!path)
+        return line;
+    const char *python = shell_word(arena, path);
+    strings commands = commands_of(arena, line);
+    EACH (command, commands) {
+        const char *program = program_of(*command), *inner = strstr(*command, "$(python ");
+        if (starts_with(program, "pip "))
+            *command = spliced(arena, *command, program, 0, arena_printf(arena, "%s -m ", python));
+        else if (starts_with(program, "uv pip "))
+            *command = arena_printf(arena, "%s --python %s", *command, python);
+        else if (starts_with(program, "python ") || inner)
+            *command = spliced(arena, *command, inner ? inner + strlen("$(") : program,
+                               strlen("python"), python);
+    }
+    return join(arena, commands, " && ");
 }

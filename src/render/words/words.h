@@ -53,8 +53,10 @@ void add_log_words(const struct words *words);
 
 /* With its command as the machine's shell takes it; with none if that cannot. */
 struct action in_shell_of(struct arena *arena, const struct machine *machine, struct action action);
-/* With `installer`, unless that is NULL, for each "pip" that installs or uninstalls. */
-const char *with_installer(struct arena *arena, const char *line, const char *installer);
+/* With uv for each pip that installs or uninstalls. `line` may be NULL, here and below. */
+const char *with_uv(struct arena *arena, const char *line);
+/* With the Python of the program's own environment, if the finding's log shows that it has one. */
+const char *in_python_of(struct arena *arena, const struct finding *finding, const char *line);
 
 action_list word_install(struct arena *arena, const struct change *change);
 action_list word_revision(struct arena *arena, const struct change *change);

@@ -15,7 +15,7 @@ static int risk_of(const struct machine *machine, const struct build *build)
     return too_new ? MAY_NOT_RUN : narrower ? 1 + abs(WIDEST_CUDA - build->cuda) / 200 : 0;
 }
 
-int fitting_torch_cuda(struct arena *arena, const struct world *world)
+const char *fitting_torch_variant(struct arena *arena, const struct world *world, const char *release)
 {
     const struct machine *machine = world->machine;
     struct machine essence = machine_essence(machine, false);
@@ -23,20 +23,23 @@ int fitting_torch_cuda(struct arena *arena, const struct world *world)
                                        machine->host.cpu ? machine->host.cpu : "x86_64"};
     build_list builds = catalogue_builds(catalogue_new(arena, world->facts), "torch");
     integers tried = {0};
-    int best = 0, least = 0;
+    struct version wanted = version_scan(release);
+    const char *best = NULL;
+    int least = 0;
     /* An index gives its newest release, so that is the one to judge. */
     EACH (item, builds) {
         const struct build *build = *item;
         bool known = false;
         EACH (cuda, tried)
             known |= *cuda == build->cuda;
-        if (known || !build->index || !build->cuda || build->l4t || build_misfit(build, &platform))
+        if (known || !build->index || !build->cuda || build->l4t || build_misfit(build, &platform) ||
+            (release && version_compare_common(version_scan(build->version.text), wanted)))
             continue;
         APPEND(arena, tried, build->cuda);
         int penalty = build_penalty(world->facts, &essence, build),
             cost = penalty + risk_of(machine, build);
         if (penalty != BUILD_REFUSED && (!best || cost < least)) {
-            best = build->cuda;
+            best = build->version.local;
             least = cost;
         }
     }

@@ -4,7 +4,8 @@
 
 #include "model/world.h"
 
-/* The CUDA release of the PyTorch index that is surest to run there; 0 if none does. */
-int fitting_torch_cuda(struct arena *arena, const struct world *world);
+/* The PyTorch index, as cu128, whose newest build is surest to run there; NULL if none does. With a
+ * `release`, it is the build of that. */
+const char *fitting_torch_variant(struct arena *arena, const struct world *world, const char *release);
 
 #endif
