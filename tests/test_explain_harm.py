@@ -22,7 +22,9 @@ def carry_out(line, folder, torch, cuda):
         (folder / f"{name}-{version}.dist-info").mkdir()
         metadata = f"Name: {name}\nVersion: {version}\n"
         (folder / f"{name}-{version}.dist-info/METADATA").write_text(metadata)
-    module = f"__version__ = {torch!r}\nclass version: cuda = {cuda!r}"
+    module = f"__version__ = {torch!r}\nclass version: cuda = {cuda!r}\n"
+    archs = ["sm_90", "sm_120"] if cuda == "12.8" else ["sm_90"]
+    module += f"class cuda: get_arch_list = lambda: {archs}"
     (folder / "torch.py").write_text(module if torch else "raise ImportError")
     (folder / "python").symlink_to(os.path.realpath(sys.executable))
     (folder / "pip").write_text('#!/bin/sh\necho "$@"\ncat torch-pins.txt\n')
@@ -39,6 +41,7 @@ def carry_out(line, folder, torch, cuda):
         (UNSEEN, "2.8.0+cu126", "12.6", None),
         (UNSEEN, None, None, None),
         (BLACKWELL, "2.8.0+cu126", "12.6", "2.8.0"),
+        (BLACKWELL, "2.8.0+cu128", "12.8", None),
         (BLACKWELL, "2.5.1+cu121", "12.1", "2.7.1"),
     ],
 )
@@ -59,9 +62,26 @@ def test_the_pins_are_written_in_the_users_shell():
 
 
 def test_another_release_of_torch_takes_its_companions_along():
-    assert command(OLD_TORCH) == "pip install torch==2.8.0 torchvision 'torchaudio<2.9'"
+    wanted = "pip install torch==2.8.0 torchvision 'torchaudio<2.9'"
+    assert command(OLD_TORCH, "--os", "linux") == wanted
     listed = "$ pip list | grep torch\ntorch 2.0.1\n"
-    assert command(listed + OLD_TORCH) == "pip install torch==2.8.0"
+    assert command(listed + OLD_TORCH, "--os", "linux") == "pip install torch==2.8.0"
+
+
+def test_torch_comes_from_its_own_index_where_the_system_may_be_windows():
+    assert command(OLD_TORCH).endswith("--extra-index-url https://download.pytorch.org/whl/cu128")
+
+
+def test_another_packages_failure_leaves_torch_alone():
+    text = "CTranslate2 on a GTX 960M, where PyTorch works:\nRuntimeError: parallel_for failed: "
+    text += "cudaErrorNoKernelImageForDevice: no kernel image is available for execution\n"
+    assert "torch" not in str(explain(text).findings[0]["fixes"])
+
+
+def test_a_ready_made_program_is_not_rebuilt():
+    text = "Driver 390.116, CUDA 10.0, GTX 1080 Ti. %s hangs.\n"
+    assert "rebuild" in explain(text % "My program").findings[0]["fixes"][0]["summary"]
+    assert "install driver" in explain(text % "TensorFlow").findings[0]["fixes"][0]["summary"]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +100,7 @@ def test_a_fix_goes_into_the_programs_own_environment(site, start, report):
 
 
 def test_no_build_is_advised_that_the_stated_driver_cannot_run():
-    report = "RuntimeError: CuPy is not installed\n"
-    assert "cupy-cuda12x" in explain(report, "--driver", "550").out
-    assert "cupy-cuda12x" not in explain(report, "--driver", "470").out
+    report = "AttributeError: module 'faiss' has no attribute 'StandardGpuResources'\n"
+    assert "install faiss-gpu-cu12" in explain(report, "--driver", "550").out
+    assert "install faiss-gpu-cu12" not in explain(report, "--driver", "470").out
+    assert "install faiss-gpu-cu12" not in explain(f"Jetson Orin\n{report}").out

@@ -244,7 +244,7 @@ const struct world *world_with_failure(const struct weighing *weighing, const ch
         /* Where PyTorch's own code is known to fit, it is something built on it that does not. */
         /* PyTorch raises its errors; "error in KERNEL: ..." is an extension's own printf. */
         bool torch =
-            weighing->stated.torch && !conditions_hold(weighing, "line:error in") &&
+            weighing->stated.torch && !conditions_hold(weighing, "line:error in,own-runtime") &&
             (code_of(weighing, "torch")->assumed || log_shows(weighing->log, "gpu-unsupported"));
         seen->binary =
             torch ? code_of(weighing, "torch") : own_code(weighing, weighing->stated.runtime);

@@ -3,6 +3,7 @@
 #include "rules/load/file.h"
 #include "rules/load/targets.h"
 #include "rules/machine/machine.h"
+#include "solve/conditions.h"
 
 enum {
     FIRST_CAPTURE_LOADS = 12030, /* module-load-during-capture, in data/features.tsv */
@@ -278,6 +279,12 @@ static enum tri torch_at_fault(const struct weighing *weighing)
                    same(row_text(symptom->signature, "software"), "PyTorch")));
 }
 
+/* The blamed package brings CUDA code of its own, and the message is not as PyTorch words it. */
+static enum tri own_runtime(const struct weighing *weighing)
+{
+    return tri_of(conditions_hold(weighing, "package-role=native/~line:CUDA error:/~gpu-unsupported/~package=torch*"));
+}
+
 static enum tri uses_torch(const struct weighing *weighing)
 {
     return tri_of(weighing->stated.torch);
@@ -312,6 +319,7 @@ static const struct {
     {"majors-differ", majors_differ},
     {"on-jetson", on_jetson},
     {"on-windows", on_windows},
+    {"own-runtime", own_runtime},
     {"parts-differ", parts_differ},
     {"ptx-above-driver", ptx_above_driver},
     {"ptx-guessed", ptx_guessed},

@@ -71,6 +71,13 @@ static bool can_rebuild(const struct facts *facts, const struct binary *binary)
            !(is_torch(package) && !package->source) && !library_of(facts, path_name(binary->path));
 }
 
+/* A text, or NULL, about a program that its users download and do not build. */
+static bool is_ready_made(const struct log *log)
+{
+    return log && clue_value(log->clues, "ready-made") && !clue_value(log->clues, "in-build") &&
+           !clue_value(log->clues, "self-built");
+}
+
 static struct binary *rebuilt(struct arena *arena, const struct binary *old,
                               const struct binary *model)
 {
@@ -238,6 +245,8 @@ void propose_rebuilds(struct proposals *proposals)
     bool seen = finding->kind == FINDING_FAILURE_SEEN,
          only_runtime = seen && same(finding->code, "driver-too-old");
     if (seen && (same(finding->code, "cpu-only-build") || finding->world->seen->wanted.len))
+        return;
+    if (!package && is_ready_made(finding_log(finding)))
         return;
     setting_list settings = settings_of(proposals);
     bool own = can_rebuild(proposals->facts, binary) && !only_runtime &&

@@ -14,18 +14,20 @@ static bool names_other_index(const char *command)
                        strstr(command, " -f http"));
 }
 
-/* Whether it installs a build for CUDA 12 or 13, which the stated driver does not run. */
-static bool is_beyond_driver(const struct weighing *weighing, const char *command)
+/* Whether it installs a CUDA build that the machine does not run: one for a later major than the
+ * driver's, or any on a Jetson, which needs its own. */
+static bool installs_misfit(const struct weighing *weighing, const char *command)
 {
     static const char *const marks[] = {"[cuda", "[cu", "-cuda", "-cu", "}cu"};
     const char *install = command ? strstr(command, "pip install ") : NULL;
     int driver = cuda_major(weighing->world->machine->driver.cuda);
-    for (size_t i = 0; driver && install && i < COUNT_OF(marks); i++) {
+    int major = 0;
+    for (size_t i = 0; install && !major && i < COUNT_OF(marks); i++) {
         const char *mark = strstr(install, marks[i]);
-        if (mark && version_scan(label_printf("%.2s", mark + strlen(marks[i])).text).field[0] > driver)
-            return true;
+        major = mark ? version_scan(label_printf("%.2s", mark + strlen(marks[i])).text).field[0] : 0;
     }
-    return false;
+    return (driver && major > driver) ||
+           (install && (major || strstr(install, "{torch-index}")) && conditions_hold(weighing, "on-jetson"));
 }
 
 /* Its first condition names the deciding message, or several of which that is one. */
@@ -56,7 +58,7 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
         if (!conditions_hold(weighing, row_text(row, "when")) ||
             !find_values(weighing, row_text(row, "summary"), &remedy.values) ||
             !find_values(weighing, command, &remedy.values) ||
-            (!row->origin && is_beyond_driver(weighing, command)))
+            (!row->origin && installs_misfit(weighing, command)))
             continue;
         hold_torch_release(weighing, code, &remedy);
         remedy_list *list = for_message ? &own : &others;

@@ -33,6 +33,21 @@ static void prefer_index_of_stated_release(const struct weighing *weighing, clue
             clue->value = variant;
 }
 
+/* Python that fails if this torch is not at fault: the row's own, or that it has code for the GPU. */
+static const char *test_for(const struct weighing *weighing, const char *code, const char *command)
+{
+    const struct gpu *gpu = hardest_gpu(weighing);
+    if (starts_with(command, check)) {
+        const char *test = command + strlen(check);
+        return arena_printf(weighing->arena, "%.*s; ", (int)strcspn(test, "'"), test);
+    }
+    if (!same(code, "no-kernel-image") || !gpu || conditions_hold(weighing, "gpu-uncovered,gpu-unsupported,library-arch"))
+        return "";
+    int cc = gpu->product.cc;
+    return arena_printf(weighing->arena, "assert 'sm_%d' not in str(torch.cuda.get_arch_list()); ",
+                        cc % 10 ? cc / 10 : cc);
+}
+
 /* Left to itself, pip takes the newest torch and the newest NumPy. torchvision follows torch by its
  * own requirement, but torchaudio 2.11.0 has none. */
 void hold_torch_release(const struct weighing *weighing, const char *code, struct remedy *remedy)
@@ -52,8 +67,7 @@ void hold_torch_release(const struct weighing *weighing, const char *code, struc
         least = first_release_on(
             weighing, with_values(arena, index + strlen(index_option), remedy->values, NULL));
 
-    const char *test = starts_with(command, check) ? command + strlen(check) : NULL;
-    test = test ? arena_printf(arena, "%.*s; ", (int)strcspn(test, "'"), test) : "";
+    const char *test = test_for(weighing, code, command);
     const char *release =
         least ? arena_printf(arena, "max(torch.__version__, '%s')", least) : "m.version('torch')";
     remedy->command = arena_printf(

@@ -220,6 +220,17 @@ static const char *blamed_source(const struct weighing *weighing)
     return row_text(blamed_row(weighing), "built_from");
 }
 
+static const struct row *absent_row(const struct weighing *weighing)
+{
+    const char *module = weighed_clue(weighing, "absent");
+    return table_find(facts_table(weighing->facts, "owners"), "module", module ? module : weighed_clue(weighing, "unfound"));
+}
+
+static const char *absent_source(const struct weighing *weighing)
+{
+    return row_is(absent_row(weighing), "role", "extension") ? row_text(absent_row(weighing), "built_from") : NULL;
+}
+
 /* What a report is about, where its opening names it. */
 static const char *program_name(const struct weighing *weighing)
 {
@@ -242,6 +253,7 @@ static const struct derived {
     const char *name;
     const char *(*value)(const struct weighing *weighing);
 } derived[] = {
+    {"absent-source", absent_source},
     {"api", missing_api},
     {"api-first", missing_api_first},
     {"api-last", missing_api_last},

@@ -219,6 +219,25 @@ static void add_unlisted_companions(struct arena *arena, strings *ranges,
     }
 }
 
+/* PyPI's torch has no CUDA on Windows, which a text that names no system may be from. */
+static const char *index_for_any_system(struct arena *arena, const struct change *change,
+                                        install_list installs)
+{
+    const struct world *world = change->finding->world;
+    if (!finding_log(change->finding) || world->machine->host.os || world->demands.pypi_only)
+        return "";
+    EACH (item, installs) {
+        const struct package *package = (*item)->package;
+        const struct build *build = (*item)->build;
+        if (is_torch(package) && build && build->cuda && build_is_on_pypi(build) &&
+            !is_conda(package) && !is_project(package))
+            return arena_printf(arena, " --extra-index-url %scu%d%d",
+                                facts_about(world->facts, "torch-index"), cuda_major(build->cuda),
+                                build->cuda % 1000 / 10);
+    }
+    return "";
+}
+
 static void add_from_index(struct arena *arena, action_list *actions, const struct change *change,
                            const char *index)
 {
@@ -242,9 +261,9 @@ static void add_from_index(struct arena *arena, action_list *actions, const stru
                ((struct action){arena_printf(arena, "reinstall %s", titles(arena, alone)),
                                 install_command(arena, alone, true, (strings){0})}));
     if (together.len) {
-        APPEND(arena, *actions,
-               ((struct action){install_summary(arena, change, together),
-                                install_command(arena, together, false, ranges)}));
+        const char *command = arena_printf(arena, "%s%s", install_command(arena, together, false, ranges),
+                                           index_for_any_system(arena, change, together));
+        APPEND(arena, *actions, ((struct action){install_summary(arena, change, together), command}));
         return;
     }
     EACH (range, ranges)
