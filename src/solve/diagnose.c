@@ -98,9 +98,14 @@ static struct report *led_by(struct report *report, struct finding *own)
     return report;
 }
 
+/* With no release of torch to stay near, a plan would take the newest, whatever the program pins. A
+ * remedy asks the user's Python instead. */
 static struct report *solved(struct report *report)
 {
-    solve(report, (world_list){&report->world, 1, 1}, 0);
+    const struct finding *first = report->findings.at[0];
+    const struct package *package = first->binaries.len ? first->binaries.at[0]->package : first->package;
+    bool blind = is_torch(package) && !package->version && !report->world->demands.pypi_only;
+    solve(report, (world_list){&report->world, 1, 1}, blind ? KIND_BIT(CHANGE_PACKAGES) : 0);
     return report;
 }
 

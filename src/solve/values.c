@@ -231,6 +231,15 @@ static const char *absent_source(const struct weighing *weighing)
     return row_is(absent_row(weighing), "role", "extension") ? row_text(absent_row(weighing), "built_from") : NULL;
 }
 
+static const char *thrust_header(const struct weighing *weighing)
+{
+    const char *name = weighed_clue(weighing, "name");
+    EACH_ROW (row, weighing->facts, "thrust-headers")
+        if (name && row_text(row, "declares") && has_word(row_text(row, "declares"), name))
+            return row_text(row, "header");
+    return NULL;
+}
+
 /* What a report is about, where its opening names it. */
 static const char *program_name(const struct weighing *weighing)
 {
@@ -290,6 +299,7 @@ static const struct derived {
     {"python-series", python_version},
     {"runtime-wheel", runtime_wheel},
     {"sm", target_number},
+    {"thrust-header", thrust_header},
     {"toolkit-release", toolkit_release},
     {"toolkit-root", toolkit_root},
     {"torch-cuda", torch_release},
