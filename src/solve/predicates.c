@@ -74,6 +74,9 @@ static enum tri target_old(const struct weighing *weighing)
         return target.cc ? tri_of(target.cc < weighing->facts->archs.at[0].target.cc) : MAYBE;
     if (!arch->last_toolkit || predates(weighing, weighing->stated.toolkit, target) == YES)
         return NO;
+    /* Beside a toolkit two majors short of dropping it, the other is an older one. */
+    if (weighing->stated.toolkit && cuda_major(weighing->stated.toolkit) + 2 <= cuda_major(arch->last_toolkit))
+        return NO;
     /* Of the others, only sm_101 came so late that most toolkits in use predate it. */
     return tri_of(weighing->stated.toolkit > arch->last_toolkit ||
                   cuda_major(arch->first_toolkit) < 12);
