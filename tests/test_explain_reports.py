@@ -155,7 +155,8 @@ def test_a_remark_about_a_gpu_is_no_failure(line):
 )
 def test_pytorch_is_not_replaced_for_being_mentioned(text):
     command = first(text)[0][1][0]["command"] or ""
-    assert not re.search(r"install.* torch", command.partition(" || ")[0]), command
+    guarded = "assert not torch.version.cuda" in command.partition(" && ")[0]
+    assert guarded or not re.search(r"install.* torch", command), command
 
 
 def test_a_jetson_is_not_given_a_desktop_driver():

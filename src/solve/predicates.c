@@ -3,6 +3,7 @@
 #include "rules/load/file.h"
 #include "rules/load/targets.h"
 #include "rules/machine/machine.h"
+#include "solve/blame.h"
 #include "solve/conditions.h"
 
 enum {
@@ -288,6 +289,27 @@ static enum tri own_runtime(const struct weighing *weighing)
     return tri_of(conditions_hold(weighing, "package-role=native/~line:CUDA error:/~gpu-unsupported/~package=torch*"));
 }
 
+/* Whether every build of PyTorch, up to any stated release, has code for the GPU. The first in the
+ * table stands for those before it. */
+static enum tri in_every_torch(const struct weighing *weighing)
+{
+    const struct gpu *gpu = hardest_gpu(weighing);
+    struct version stated = version_scan(installed_version(weighing, "torch"));
+    if (!gpu || on_jetson(weighing) == YES)
+        return MAYBE;
+    EACH_ROW (row, weighing->facts, "pytorch") {
+        bool covers = false;
+        strings targets = split(weighing->arena, row_text(row, "linux_x86_64_sass"), " ");
+        EACH (target, targets) {
+            int cc = target_parse(*target).cc;
+            covers |= cc / 10 == gpu->product.cc / 10 && cc <= gpu->product.cc;
+        }
+        if (!covers && (!stated.count || version_compare_common(row_version(row, "torch"), stated) <= 0 || row == row->table->rows.at))
+            return NO;
+    }
+    return YES;
+}
+
 static enum tri uses_torch(const struct weighing *weighing)
 {
     return tri_of(weighing->stated.torch);
@@ -318,6 +340,7 @@ static const struct {
     {"gpu-retired", gpu_retired},
     {"gpu-uncovered", gpu_uncovered},
     {"hidden", hidden},
+    {"in-every-torch", in_every_torch},
     {"job", in_job},
     {"majors-differ", majors_differ},
     {"on-jetson", on_jetson},
