@@ -289,25 +289,31 @@ static enum tri own_runtime(const struct weighing *weighing)
     return tri_of(conditions_hold(weighing, "package-role=native/~line:CUDA error:/~gpu-unsupported/~package=torch*"));
 }
 
-/* Whether every build of PyTorch, up to any stated release, has code for the GPU. The first in the
+/* Whether every build of PyTorch, or of its stated release, has code for the GPU. The first in the
  * table stands for those before it. */
 static enum tri in_every_torch(const struct weighing *weighing)
 {
     const struct gpu *gpu = hardest_gpu(weighing);
     struct version stated = version_scan(installed_version(weighing, "torch"));
+    const struct table *builds = facts_table(weighing->facts, "pytorch");
     if (!gpu || on_jetson(weighing) == YES)
         return MAYBE;
-    EACH_ROW (row, weighing->facts, "pytorch") {
-        bool covers = false;
+    enum tri all = MAYBE;
+    EACH (row, builds->rows) {
+        int order = stated.count ? version_compare_common(row_version(row, "torch"), stated) : 0;
+        if (order < 0 || (order > 0 && row != builds->rows.at))
+            continue;
         strings targets = split(weighing->arena, row_text(row, "linux_x86_64_sass"), " ");
+        bool covers = false;
         EACH (target, targets) {
             int cc = target_parse(*target).cc;
             covers |= cc / 10 == gpu->product.cc / 10 && cc <= gpu->product.cc;
         }
-        if (!covers && (!stated.count || version_compare_common(row_version(row, "torch"), stated) <= 0 || row == row->table->rows.at))
+        if (!covers)
             return NO;
+        all = YES;
     }
-    return YES;
+    return all;
 }
 
 static enum tri uses_torch(const struct weighing *weighing)

@@ -41,7 +41,7 @@ static const char *test_for(const struct weighing *weighing, const char *code, c
         const char *test = command + strlen(check);
         return arena_printf(weighing->arena, "%.*s; ", (int)strcspn(test, "'"), test);
     }
-    if (!same(code, "no-kernel-image") || !gpu || conditions_hold(weighing, "gpu-uncovered,gpu-unsupported,library-arch"))
+    if (!same(code, "no-kernel-image") || !gpu || conditions_hold(weighing, "library-arch"))
         return "";
     int cc = gpu->product.cc;
     return arena_printf(weighing->arena, "assert 'sm_%d' not in str(torch.cuda.get_arch_list()); ",

@@ -167,7 +167,9 @@ static const char *newest_gcc(const struct weighing *weighing)
         host_bounds(weighing->facts, &(struct toolchain){.toolkit.version = weighing->stated.nvcc,
                                                          .host.kind = COMPILER_GCC});
     const char *said = weighed_clue(weighing, "most");
-    return number_text(weighing, said ? version_scan(said).field[0] : range.most.field[0]);
+    /* PyTorch's "maximum" of 10.0.0 refuses every GCC 10. */
+    int refused = version_scan(weighed_clue(weighing, "refused")).field[0];
+    return number_text(weighing, refused ? refused - 1 : said ? version_scan(said).field[0] : range.most.field[0]);
 }
 
 /* The newest of those that a listing of /usr/local shows, if it takes the stated compiler. */
