@@ -10,7 +10,7 @@ static const char want[] = "want ";
 
 static bool names_other_index(const char *command)
 {
-    return command && (strstr(command, "-index") || strstr(command, "conda-forge") ||
+    return command && (strstr(command, "-index") || starts_with(command, "match ") || strstr(command, "conda-forge") ||
                        strstr(command, " -f http"));
 }
 
@@ -60,7 +60,7 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
             !find_values(weighing, command, &remedy.values) ||
             (!row->origin && installs_misfit(weighing, command)))
             continue;
-        hold_torch_release(weighing, code, &remedy);
+        pin_torch(weighing, code, &remedy);
         remedy_list *list = for_message ? &own : &others;
         APPEND(arena, *list, remedy);
     }

@@ -6,21 +6,17 @@
 #include "solve/packages/fitting.h"
 #include "solve/values.h"
 
-static const char reinstall[] = "pip install --force-reinstall torch",
-                  index_option[] = "--index-url {torch-index}", check[] = "python -c 'import torch; ";
+/* The index with the most of the earlier releases, 2.0 to 2.7. */
+#define OLDEST_VARIANT "cu118"
+#define PINS "torch-pins.txt"
 
-/* The last patch of the first series on an index, or NULL. */
-static const char *first_release_on(const struct weighing *weighing, const char *variant)
+static const char match[] = "match ", check[] = "python -c 'import torch; ",
+                  reinstall[] = "pip install --force-reinstall torch torchvision torchaudio --index-url {torch-index}";
+
+/* The first series on an index, or NULL. */
+static const char *first_series_on(const struct weighing *weighing, const char *variant)
 {
-    build_list builds = catalogue_builds(catalogue_new(weighing->arena, weighing->facts), "torch");
-    struct version first = {0};
-    EACH (build, builds) {
-        struct version release = version_scan((*build)->version.text);
-        if (same((*build)->version.local, variant) &&
-            (release.field[0] != first.field[0] || release.field[1] != first.field[1]))
-            first = release;
-    }
-    return first.count ? arena_strdup(weighing->arena, first.text) : NULL;
+    return row_text(table_find(facts_table(weighing->facts, "pytorch"), "variant", variant), "torch");
 }
 
 static void prefer_index_of_stated_release(const struct weighing *weighing, clues values)
@@ -33,48 +29,74 @@ static void prefer_index_of_stated_release(const struct weighing *weighing, clue
             clue->value = variant;
 }
 
-/* Python that fails if this torch is not at fault: the row's own, or that it has code for the GPU. */
+/* Python that is false if this torch is not at fault, or NULL: the row's own test, or that it lacks
+ * code for the GPU. torch.cuda.get_arch_list() would be empty whenever CUDA does not start. */
 static const char *test_for(const struct weighing *weighing, const char *code, const char *command)
 {
     const struct gpu *gpu = hardest_gpu(weighing);
-    if (starts_with(command, check)) {
-        const char *test = command + strlen(check);
-        return arena_printf(weighing->arena, "%.*s; ", (int)strcspn(test, "'"), test);
-    }
-    if (!same(code, "no-kernel-image") || !gpu || conditions_hold(weighing, "library-arch"))
-        return "";
+    if (starts_with(command, check))
+        return arena_strndup(weighing->arena, command + strlen(check), strcspn(command + strlen(check), "'"));
+    if (!same(code, "no-kernel-image") || !gpu || conditions_hold(weighing, "library-arch,gpu-uncovered"))
+        return NULL;
     int cc = gpu->product.cc;
-    return arena_printf(weighing->arena, "assert 'sm_%d' not in str(torch.cuda.get_arch_list()); ",
+    return arena_printf(weighing->arena, "assert %s'sm_%d' not in torch._C._cuda_getArchFlags()",
+                        conditions_hold(weighing, "no-image,gpu-unsupported") ? "" : "not torch.version.cuda or ",
                         cc % 10 ? cc / 10 : cc);
 }
 
-/* Left to itself, pip takes the newest torch and the newest NumPy. torchvision follows torch by its
- * own requirement, but torchaudio 2.11.0 has none. */
-void hold_torch_release(const struct weighing *weighing, const char *code, struct remedy *remedy)
+static bool needs_later_build(const struct weighing *weighing, const char *code)
+{
+    return same(code, "arch-unknown-to-toolkit") || conditions_hold(weighing, "sm>=100") ||
+           (has_word("no-kernel-image library-mismatch", code) &&
+            conditions_hold(weighing, "sm>=75/no-image,gpu-unsupported,library-failed"));
+}
+
+/* Left to itself, pip would take the newest torch, and with --force-reinstall the newest of all that
+ * it needs. So the three go in alone, torch 2.N with torchvision 0.(N + 15), and then what they lack. */
+static void hold_series(const struct weighing *weighing, const char *code, struct remedy *remedy, const char *index)
 {
     struct arena *arena = weighing->arena;
-    const char *command = remedy->command, *install = command ? strstr(command, reinstall) : NULL;
-    if (!install || remedy->row->origin || ends_with(install, "=={torch-version}"))
-        return;
-    bool needs_newer = same(code, "arch-unknown-to-toolkit") ||
-                       conditions_hold(weighing, "sm>=100") ||
-                       (has_word("no-kernel-image library-mismatch", code) &&
-                        conditions_hold(weighing, "sm>=75/no-image,gpu-unsupported,library-failed"));
-    if (!needs_newer)
+    bool later = needs_later_build(weighing, code);
+    if (!later)
         prefer_index_of_stated_release(weighing, remedy->values);
-    const char *index = strstr(install, index_option), *least = NULL;
-    if (index && needs_newer)
-        least = first_release_on(
-            weighing, with_values(arena, index + strlen(index_option), remedy->values, NULL));
-
-    const char *test = test_for(weighing, code, command);
-    const char *release =
-        least ? arena_printf(arena, "max(torch.__version__, '%s')", least) : "m.version('torch')";
+    const char *variant = with_values(arena, index, remedy->values, NULL),
+               *first = first_series_on(weighing, variant),
+               *test = test_for(weighing, code, remedy->command);
+    later = later && first;
+    /* A torch that lacks a library does not import. */
+    const char *start = same(code, "library-missing") && !later
+        ? "import importlib.metadata as m; n = int(m.version('torch')"
+        : arena_printf(arena, "import torch; %s%sn = int(max(torch.__version__, '%s')", test ? test : "",
+                       test ? ", 'torch is sound'; " : "", later ? first : "2.0");
     remedy->command = arena_printf(
         arena,
-        "python -c \"import %simportlib.metadata as m; %sv = %s.split('+')[0]; print('torch<=' + v, "
-        "'torchaudio<=' + v, 'numpy==' + m.version('numpy')[0] + '.*', sep='\\n')\" > "
-        "torch-pins.txt && %s -c torch-pins.txt",
-        least || *test ? "torch, " : "", test, release, install);
-    remedy->note = least ? arena_printf(arena, "up to torch %s, or the release installed", least) : "up to the release installed";
+        "python -c \"%s.split('.')[1]); print('torch<2.', n+1, '\\ntorchaudio<2.', n+1, '\\ntorchvision<0.', n+16, sep='')\" > " PINS
+        " && pip install --force-reinstall --no-deps torch torchvision torchaudio --index-url {torch-index}%s -c " PINS
+        " && pip install torch torchvision", start, index);
+    bool may_lack = first && !same(variant, OLDEST_VARIANT) && !weighed_value(weighing, "torch-version");
+    remedy->note = later      ? arena_printf(arena, "at torch %s, or yours if later", first)
+                   : may_lack ? arena_printf(arena, "at your release; before %s, from " OLDEST_VARIANT, first)
+                              : "at your release";
+}
+
+/* torch stays as it is, and tells which index it came from. Its companions follow it by their own
+ * requirements, but torchaudio 2.11.0 has none. */
+static void match_torch(const struct weighing *weighing, struct remedy *remedy, const char *package)
+{
+    remedy->command = arena_printf(
+        weighing->arena,
+        "python -c \"import torch; v, _, x = torch.__version__.partition('+'); print('torch==' + v, "
+        "'torchaudio<=' + v, '--index-url {torch-index}' + x, sep='\\n')\" > " PINS
+        " && pip uninstall -y %s && pip install %s -c " PINS, package, package);
+    find_values(weighing, remedy->command, &remedy->values);
+    remedy->note = weighed_value(weighing, "torch-variant");
+}
+
+void pin_torch(const struct weighing *weighing, const char *code, struct remedy *remedy)
+{
+    const char *command = remedy->command, *install = command ? strstr(command, reinstall) : NULL;
+    if (command && starts_with(command, match))
+        match_torch(weighing, remedy, command + strlen(match));
+    else if (install && !remedy->row->origin)
+        hold_series(weighing, code, remedy, install + strlen(reinstall));
 }

@@ -5,7 +5,7 @@
 
 #include "solve/weighing.h"
 
-/* A remedy that reinstalls anything else is left as it is. */
-void hold_torch_release(const struct weighing *weighing, const char *code, struct remedy *remedy);
+/* Makes the command of one that reinstalls torch, or that is "match PACKAGE". Others stay as they are. */
+void pin_torch(const struct weighing *weighing, const char *code, struct remedy *remedy);
 
 #endif

@@ -140,6 +140,9 @@ static const char *install_command(struct arena *arena, install_list installs, b
                    arena_printf(arena, "--reinstall-package %s",
                                 shell_operand(arena, (*install)->package->name)));
     }
+    EACH (range, ranges)
+        if (first->force && uses_uv(first->package) && starts_with(*range, "torch"))
+            APPEND(arena, words, arena_printf(arena, "--reinstall-package %.*s", (int)strcspn(*range, "="), *range));
     EACH (install, installs)
         APPEND(arena, words, shell_operand(arena, (*install)->requirement));
     EACH (range, ranges)
@@ -192,31 +195,47 @@ static bool goes_in_alone(const struct install *install)
                                 !is_conda(install->package) && !is_project(install->package));
 }
 
-/* A text seldom lists torchvision and torchaudio, which a torch of another release would break.
- * pip finds the torchvision that fits, but torchaudio 2.11.0 does not say which torch it needs. */
-static void add_unlisted_companions(struct arena *arena, strings *ranges,
-                                    const struct change *change, const struct install *install)
+/* The newest build of `name` that goes with this one of torch, or NULL. */
+static const struct build *companion_of(struct catalogue *catalogue, const char *name, const struct build *torch)
 {
-    const struct log *log = finding_log(change->finding);
-    const struct package *torch = install->package;
-    if (!log || !is_torch(torch) || !install->build || install->build->l4t || torch->prefix ||
-        is_conda(torch) || is_project(torch))
-        return;
-    struct version release = version_scan(torch->version);
-    if (install->before && install->before->version &&
-        !version_compare_common(version_scan(install->before->version), release))
-        return;
-    const char *const companions[][2] = {
-        {"torchvision", "torchvision"},
-        {"torchaudio",
-         arena_printf(arena, "torchaudio<%d.%d", release.field[0], release.field[1] + 1)}};
-    for (size_t i = 0; i < COUNT_OF(companions); i++) {
-        bool known = log_lacks_package(log, companions[i][0]);
-        EACH (other, change->installs)
-            known |= same(other->package->name, companions[i][0]);
-        if (!known)
-            APPEND(arena, *ranges, companions[i][1]);
+    build_list builds = catalogue_builds(catalogue, name);
+    EACH (item, builds) {
+        const struct build *build = *item;
+        if (build->yanked || build->channel || build->l4t || !same(build->version.local, torch->version.local))
+            continue;
+        /* torchaudio 2.11.0 names no torch, and needs one of its own release or later. */
+        bool fits = same(name, "torchaudio") && build->evidence != EVIDENCE_LISTED && pep440_compare_public(&build->version, &torch->version) <= 0;
+        EACH (requirement, build->requirements)
+            if (same(requirement->name, "torch"))
+                fits = specifiers_admit(requirement->specifiers, &torch->version);
+        if (fits)
+            return build;
     }
+    return NULL;
+}
+
+/* A text seldom lists torchvision and torchaudio, which another build of torch would break. */
+static strings unlisted_companions(struct arena *arena, const struct change *change, install_list installs)
+{
+    static const char *const names[] = {"torchvision", "torchaudio"};
+    const struct log *log = finding_log(change->finding);
+    const struct install *torch = NULL;
+    EACH (install, installs)
+        torch = is_torch((*install)->package) ? *install : torch;
+    strings found = {0};
+    if (!log || !torch || !torch->build || torch->package == torch->before || torch->package->prefix ||
+        is_conda(torch->package) || is_project(torch->package))
+        return found;
+    struct catalogue *catalogue = catalogue_new(arena, change->finding->world->facts);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const struct build *build = companion_of(catalogue, names[i], torch->build);
+        bool known = !build || log_lacks_package(log, names[i]);
+        EACH (other, change->installs)
+            known |= same(other->package->name, names[i]);
+        if (!known)
+            APPEND(arena, found, arena_printf(arena, "%s==%s", names[i], build->version.text));
+    }
+    return found;
 }
 
 /* PyPI's torch has no CUDA on Windows, which a text that names no system may be from. */
@@ -250,16 +269,14 @@ static void add_from_index(struct arena *arena, action_list *actions, const stru
         if (!install->no_deps)
             APPEND(arena, together, install);
     }
-    strings ranges = {0};
-    EACH (install, together)
-        add_unlisted_companions(arena, &ranges, change, *install);
+    strings ranges = unlisted_companions(arena, change, together);
     EACH (range, change->ranges)
         if (!index)
             APPEND(arena, ranges, *range);
     if (alone.len)
         APPEND(arena, *actions,
                ((struct action){arena_printf(arena, "reinstall %s", titles(arena, alone)),
-                                install_command(arena, alone, true, (strings){0})}));
+                                install_command(arena, alone, true, unlisted_companions(arena, change, alone))}));
     if (together.len) {
         const char *command = arena_printf(arena, "%s%s", install_command(arena, together, false, ranges),
                                            index_for_any_system(arena, change, together));

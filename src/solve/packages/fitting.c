@@ -11,7 +11,7 @@ enum { WIDEST_CUDA = 12080, MAY_NOT_RUN = 25 };
 static int risk_of(const struct machine *machine, const struct build *build)
 {
     bool too_new = !machine->driver.cuda && cuda_major(build->cuda) > cuda_major(WIDEST_CUDA);
-    bool narrower = !machine->gpus.len && build->cuda && build->cuda != WIDEST_CUDA;
+    bool narrower = !(machine->gpus.len && machine->driver.cuda) && build->cuda && build->cuda != WIDEST_CUDA;
     return too_new ? MAY_NOT_RUN : narrower ? 1 + abs(WIDEST_CUDA - build->cuda) / 200 : 0;
 }
 
