@@ -7,6 +7,7 @@ import sys
 import pytest
 from test_explain import explain
 
+INDEX = "https://download.pytorch.org/whl/"
 UNSEEN = "torch.cuda.is_available() returns False"
 BLACKWELL = "ComfyUI on an RTX 5090: CUDA error: no kernel image is available for execution"
 OLD_TORCH = "torch 2.0.1\nRTX 5090\nCUDA error: no kernel image is available for execution"
@@ -16,44 +17,53 @@ def command(text, *flags):
     return explain(text + "\n", *flags).findings[0]["fixes"][0]["command"]
 
 
-def carry_out(line, folder, torch, cuda):
-    """What pip was asked, and its constraints, in a Python that has this torch or none."""
-    for name, version in [("numpy", "1.26.4"), *([("torch", torch)] if torch else [])]:
-        (folder / f"{name}-{version}.dist-info").mkdir()
-        metadata = f"Name: {name}\nVersion: {version}\n"
-        (folder / f"{name}-{version}.dist-info/METADATA").write_text(metadata)
-    module = f"__version__ = {torch!r}\nclass version: cuda = {cuda!r}\n"
-    archs = ["sm_90", "sm_120"] if cuda == "12.8" else ["sm_90"]
-    module += f"class cuda: get_arch_list = lambda: {archs}"
-    (folder / "torch.py").write_text(module if torch else "raise ImportError")
+TORCH = """
+__version__ = {release!r}
+class version: cuda = {cuda!r}
+class _C: _cuda_getArchFlags = lambda: "sm_90 sm_120" if version.cuda == "12.8" else "sm_90"
+"""
+
+
+def carry_out(line, folder, release, cuda):
+    """What pip was asked and the pins that it got, in a Python that has this torch or none."""
+    module = TORCH.format(release=release, cuda=cuda) if release else "raise ImportError"
+    (folder / "torch.py").write_text(module)
     (folder / "python").symlink_to(os.path.realpath(sys.executable))
-    (folder / "pip").write_text('#!/bin/sh\necho "$@"\ncat torch-pins.txt\n')
+    (folder / "pip").write_text('#!/bin/sh\necho "$@"\n')
     (folder / "pip").chmod(0o755)
     env = {"PATH": f"{folder}:/usr/bin:/bin"}
     done = subprocess.run(line, shell=True, cwd=folder, env=env, capture_output=True, check=False)
-    return done.stdout.decode().splitlines()
+    return done.stdout.decode().splitlines(), (folder / "torch-pins.txt").read_text().splitlines()
 
 
 @pytest.mark.parametrize(
-    ("text", "torch", "cuda", "release"),
+    ("text", "release", "cuda", "pins"),
     [
-        (UNSEEN, "2.8.0+cpu", None, "2.8.0"),
-        (UNSEEN, "2.8.0+cu126", "12.6", None),
-        (UNSEEN, None, None, None),
-        (BLACKWELL, "2.8.0+cu126", "12.6", "2.8.0"),
-        (BLACKWELL, "2.8.0+cu128", "12.8", None),
-        (BLACKWELL, "2.5.1+cu121", "12.1", "2.7.1"),
+        (UNSEEN, "2.8.0+cpu", None, "torch<2.9 torchaudio<2.9 torchvision<0.24"),
+        (UNSEEN, "2.8.0+cu126", "12.6", ""),
+        (UNSEEN, None, None, ""),
+        (BLACKWELL, "2.8.0+cu126", "12.6", "torch<2.9 torchaudio<2.9 torchvision<0.24"),
+        (BLACKWELL, "2.8.0+cu128", "12.8", ""),
+        (BLACKWELL, "2.5.1+cu121", "12.1", "torch<2.8 torchaudio<2.8 torchvision<0.23"),
     ],
 )
-def test_torch_moves_no_further_than_it_must(tmp_path, text, torch, cuda, release):
-    said = carry_out(command(text), tmp_path, torch, cuda)
-    pins = [f"torch<={release}", f"torchaudio<={release}", "numpy==1.*"]
-    assert said[1:] == (pins if release else [])
-    assert not release or said[0].endswith("/cu128 -c torch-pins.txt")
+def test_torch_moves_no_further_than_it_must(tmp_path, text, release, cuda, pins):
+    alone = "install --force-reinstall --no-deps torch torchvision torchaudio --index-url"
+    asked = [f"{alone} {INDEX}cu128 -c torch-pins.txt", "install torch torchvision"]
+    assert carry_out(command(text), tmp_path, release, cuda) == (asked * bool(pins), pins.split())
+
+
+def test_a_companion_is_matched_to_the_torch_that_is_there(tmp_path):
+    line = command("OSError: libtorchaudio.so: undefined symbol: _ZN2at4_ops5zeros4callEv")
+    assert carry_out(line, tmp_path, "2.5.1+cu121", "12.1") == (
+        ["uninstall -y torchaudio", "install torchaudio -c torch-pins.txt"],
+        ["torch==2.5.1", "torchaudio<=2.5.1", f"--index-url {INDEX}cu121"],
+    )
 
 
 def test_a_stated_release_is_taken_from_an_index_that_has_it():
     assert "/cu121 -c" in command(f"torch 2.1.2, on Windows\n{UNSEEN}")
+    assert "/cu118 -c" in command(f"torch 2.7.1+cpu, RTX 3060, driver 520.61.05\n{UNSEEN}")
 
 
 def test_the_pins_are_written_in_the_users_shell():
@@ -62,10 +72,20 @@ def test_the_pins_are_written_in_the_users_shell():
 
 
 def test_another_release_of_torch_takes_its_companions_along():
-    wanted = "pip install torch==2.8.0 torchvision 'torchaudio<2.9'"
+    wanted = "pip install torch==2.8.0 torchvision==0.23.0 torchaudio==2.8.0"
     assert command(OLD_TORCH, "--os", "linux") == wanted
     listed = "$ pip list | grep torch\ntorch 2.0.1\n"
     assert command(listed + OLD_TORCH, "--os", "linux") == "pip install torch==2.8.0"
+
+
+def test_another_variant_of_torch_does_too():
+    line = command(OLD_TORCH.replace("2.0.1", "2.11.0+cu130").replace("RTX 5090", "GTX 1080"))
+    assert "torch==2.11.0+cu126 torchvision==0.26.0+cu126 torchaudio==2.11.0+cu126" in line
+
+
+def test_a_torch_that_has_code_for_the_gpu_is_not_blamed():
+    line = command(OLD_TORCH.replace("2.0.1", "1.10.0").replace("RTX 5090", "V100"))
+    assert line.startswith("TORCH_CUDA_ARCH_LIST=7.0 ")
 
 
 def test_torch_comes_from_its_own_index_where_the_system_may_be_windows():
@@ -91,6 +111,8 @@ def test_a_ready_made_program_is_not_rebuilt():
         ("C:\\sd ui\\venv\\Lib\\site-packages\\", '"C:\\sd ui\\venv\\Scripts\\python.exe" -m pip '),
         ("D:\\ui\\python_embeded\\Lib\\site-packages\\", "D:\\ui\\python_embeded\\python.exe -m "),
         ("/opt/conda/envs/work/lib/python3.11/site-packages/", "pip "),
+        ("/home/josé/app/venv/lib/python3.11/site-packages/", "pip "),
+        ("C:\\Users\\João\\venv\\Lib\\site-packages\\", "pip "),
         (".../venv/lib/python3.11/site-packages/", "pip "),
     ],
 )

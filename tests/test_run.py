@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -58,6 +59,57 @@ def test_a_closed_pipe_reaches_the_command():
     process.stdout.read(10)
     process.stdout.close()
     assert process.wait(timeout=20) == -signal.SIGPIPE
+
+
+@pytest.mark.parametrize("send", [os.killpg, os.kill])
+def test_a_signal_arrives_once(send):
+    counter = """
+import signal, time
+seen = []
+signal.signal(signal.SIGINT, lambda *_: seen.append(1))
+print(flush=True)
+while not seen: time.sleep(0.01)
+time.sleep(0.3)
+print(len(seen))
+"""
+    process = start(sys.executable, "-c", counter, stdout=subprocess.PIPE, start_new_session=True)
+    process.stdout.readline()
+    send(process.pid, signal.SIGINT)
+    assert process.communicate(timeout=20)[0] == b"1\n"
+
+
+def test_a_pager_gets_its_keys_through_stderr():
+    pager = """
+import os, tty
+tty.setcbreak(2)
+os.write(2, b"more?")
+os.write(2, b"got " + os.read(2, 1) + b".")
+"""
+    pid, terminal = pty.fork()
+    if not pid:
+        os.execvpe(CUVET[0], [*CUVET, "run", "--", sys.executable, "-c", pager], environment())
+    shown = b""
+    for end, key in ((b"more?", b"q"), (b".", b"")):
+        while not shown.endswith(end) and select.select([terminal], [], [], 20)[0]:
+            shown += os.read(terminal, 100)
+        os.write(terminal, key)
+    os.close(terminal)
+    os.waitpid(pid, 0)
+    assert shown == b"more?got q."
+
+
+def test_a_reader_that_has_gone_is_not_hidden():
+    process = start("sh", "-c", "read x; sleep 0.3; echo a", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    process.stdout.close()
+    process.stdin.close()
+    assert process.wait(timeout=20) == -signal.SIGPIPE
+
+
+@native_only
+def test_a_closed_stream_stays_closed():
+    command = [*CUVET, "run", "--", "sh", "-c", "test ! -e /proc/$$/fd/1"]
+    closed = subprocess.run(["sh", "-c", '"$@" >&-', "sh", *command], env=environment(), check=False)
+    assert closed.returncode == 0
 
 
 def test_a_background_child_keeps_its_output():

@@ -122,6 +122,13 @@ def test_a_misspelt_name_in_a_row(tmp_path: Path, table: str, rows: str, said: s
     assert warned == [f"{tmp_path}/{table}.tsv:2: cuvet knows no {said}"] * bool(said)
 
 
+@pytest.mark.parametrize(("cells", "said"), [("gpus\t8.9", "loaded"), ("gpu\tAda", "first_gpu")])
+def test_a_misspelt_value_in_a_row_of_modules(tmp_path: Path, cells: str, said: str) -> None:
+    (tmp_path / "modules.tsv").write_text(f"package\tmodule\tloaded\tfirst_gpu\nx\t*\t{cells}\n")
+    run = cuvet("lookup", "gpu", "T4", env={"CUVET_DATA": tmp_path})
+    assert (run.code, f"modules.tsv:2: {said}: " in run.err) == (2, True)
+
+
 @pytest.mark.skipif(not PLAIN, reason="needs a native build with no sanitizer")
 def test_a_python_host_outlives_a_crash_in_nvml(
     machine: Recorded, python: Callable[[str], str]

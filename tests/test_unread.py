@@ -159,6 +159,16 @@ def test_a_link_to_a_library_that_cannot_be_read(tmp_path):
     assert "libx.so" in refusal(linked(tmp_path / "d", "lib/python3.12/site-packages/x/libx.so"))
 
 
+@pytest.mark.parametrize("name", ["x-1-py3-none-any.whl", "x.tar.gz", "x.sif"])
+def test_a_link_to_an_archive_that_is_gone(tmp_path, name):
+    assert "which does not exist" in refusal(linked(tmp_path, name))
+
+
+@pytest.mark.parametrize("data", [b"", bytes(9000)])
+def test_a_blank_static_archive(tmp_path, data):
+    assert "libk.a" in refusal(write(tmp_path, {"libk.a": data}))
+
+
 @pytest.mark.parametrize(
     ("marker", "name"),
     [

@@ -87,6 +87,19 @@ strings opened_sonames(struct arena *arena, const struct facts *facts, const str
     return sonames;
 }
 
+static const char *misspelt_cell(struct arena *arena, const struct row *row)
+{
+    static const char ways[] = "always gpu asked in-part torch-release torch-major";
+    static const char *const bounds[] = {"first_gpu", "last_gpu"};
+    const char *loaded = same(row->table->name, "modules") ? row_text(row, "loaded") : NULL;
+    if (loaded && !has_word(ways, loaded))
+        return arena_printf(arena, "loaded: \"%s\" is none of: %s", loaded, ways);
+    for (size_t i = 0; !same(row->table->name, "loading") && i < COUNT_OF(bounds); i++)
+        if (row_text(row, bounds[i]) && !row_version(row, bounds[i]).count)
+            return arena_printf(arena, "%s: \"%s\" is no compute capability, such as 8.9", bounds[i], row_text(row, bounds[i]));
+    return NULL;
+}
+
 const char *loading_check(struct facts *facts, const struct table *table)
 {
     if (!has_word("loading modules run-time-compilers", table->name))
@@ -97,6 +110,8 @@ const char *loading_check(struct facts *facts, const struct table *table)
             releases ? specifiers_parse(&(specifiers){0}, &facts->arena, releases) : NULL;
         if (error)
             return arena_printf(&facts->arena, "%s: releases: %s", row->origin, error);
+        if (row->origin && (error = misspelt_cell(&facts->arena, row)))
+            return arena_printf(&facts->arena, "%s: %s", row->origin, error);
     }
     return NULL;
 }

@@ -11,6 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct log_reader *reader = log_open(&it.arena, it.world.facts);
     log_feed(reader, (const char *)data, size / 2);
     log_feed(reader, (const char *)data + size / 2, size - size / 2);
+    /* So that it crosses from one block to the next. */
+    for (int i = 0; i < 2 && fuzz_one_in(32, data, size); i++)
+        log_feed(reader, (const char *)data, size);
     const struct log *log = log_close(reader);
     if (fuzz_one_in(512, data, size)) {
         const struct report *report = explain_log(&it.world, &it.machine, &it.arena, log);

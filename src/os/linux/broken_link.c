@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "facts/library.h"
 #include "os/linux/files.h"
+#include "read/archive/member.h"
 #include "read/binary/read.h"
 
 /* Conda and distributions ship a link in one package and its target in another. */
@@ -37,7 +38,9 @@ static bool is_usual(struct arena *arena, const char *path)
 const char *broken_link_error(struct arena *arena, const char *path, int error)
 {
     bool absent = error == ENOENT || error == ENOTDIR;
-    if (!is_library_name(path) || (absent && is_usual(arena, path)))
+    /* What lies behind a closed folder may be anything. */
+    bool promising = is_library_name(path) || is_package_name(path) || is_archive_name(path) || is_squashfs_name(path) || error == EACCES;
+    if (!promising || (absent && is_usual(arena, path)))
         return NULL;
     char target[PATH_MAX] = "";
     if (readlink(path, target, sizeof target - 1) < 0)

@@ -69,7 +69,8 @@ static bool is_promised(const char *path, const char *start, size_t length)
     /* Bare LTO-IR is for a linker, not the driver. NVSHMEM's wheels name some as a fatbin. */
     if (starts_with(start, "\xed\x43\x4e\x7f"))
         return false;
-    return ends_with_any_case(path, ".fatbin") || ends_with_any_case(path, ".cubin") ||
+    /* Other things are named .a too, such as linker scripts; but none is blank. */
+    return (ends_with(path, ".a") && !*start) || ends_with_any_case(path, ".fatbin") || ends_with_any_case(path, ".cubin") ||
            (is_library_name(path) && !is_other_library(start, length) && !is_documentation(path));
 }
 
