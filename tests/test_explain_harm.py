@@ -67,7 +67,7 @@ def test_a_stated_release_is_taken_from_an_index_that_has_it():
 
 
 def test_the_pins_are_written_in_the_users_shell():
-    assert "\" > torch-pins.txt && pip install" in command(UNSEEN, "--os", "windows")
+    assert '" > torch-pins.txt && pip install' in command(UNSEEN, "--os", "windows")
     assert "> torch-pins.txt && uv pip install" in command(f"$ uv pip list\n{UNSEEN}")
 
 

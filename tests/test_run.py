@@ -99,7 +99,9 @@ os.write(2, b"got " + os.read(2, 1) + b".")
 
 
 def test_a_reader_that_has_gone_is_not_hidden():
-    process = start("sh", "-c", "read x; sleep 0.3; echo a", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    process = start(
+        "sh", "-c", "read x; sleep 0.3; echo a", stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
     process.stdout.close()
     process.stdin.close()
     assert process.wait(timeout=20) == -signal.SIGPIPE
@@ -108,7 +110,9 @@ def test_a_reader_that_has_gone_is_not_hidden():
 @native_only
 def test_a_closed_stream_stays_closed():
     command = [*CUVET, "run", "--", "sh", "-c", "test ! -e /proc/$$/fd/1"]
-    closed = subprocess.run(["sh", "-c", '"$@" >&-', "sh", *command], env=environment(), check=False)
+    closed = subprocess.run(
+        ["sh", "-c", '"$@" >&-', "sh", *command], env=environment(), check=False
+    )
     assert closed.returncode == 0
 
 

@@ -14,8 +14,8 @@
 /* timeout and service managers signal a process, and then all of its group. */
 enum { GROUP_WITHIN_MS = 20, MOST_AT_ONCE = 64 };
 
-/* A signal does not say whether it was sent to a whole group, which the command is in too. So an idle
- * process in that group tells what it gets. It sheds cuvet's name, or pkill would reach it. */
+/* A signal does not say whether it was sent to a whole group, which the command is in too. So an
+ * idle process in that group tells what it gets. It sheds cuvet's name, or pkill would reach it. */
 static _Noreturn void stand_by(const sigset_t *taken, int heard)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -66,7 +66,8 @@ bool signals_pass(const struct signals *signals, pid_t command)
     int due[MOST_AT_ONCE];
     size_t count = 0;
     bool resized = false, waited = false;
-    for (struct signalfd_siginfo info; count < COUNT_OF(due) && read(signals->fd, &info, sizeof info) == sizeof info;) {
+    for (struct signalfd_siginfo info;
+         count < COUNT_OF(due) && read(signals->fd, &info, sizeof info) == sizeof info;) {
         resized |= info.ssi_signo == SIGWINCH;
         if (is_for_command(&info, command))
             due[count++] = (int)info.ssi_signo;

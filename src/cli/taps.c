@@ -144,7 +144,8 @@ void taps_polls(const struct taps *taps, struct pollfd polls[TAP_POLLS])
         const struct tap *tap = both[i];
         polls[i] = (struct pollfd){tap->ours, POLLIN, 0};
         /* With no event asked for, it still tells when its reader has gone. */
-        polls[2 + i] = (struct pollfd){tap->ours < 0 ? -1 : tap->real, wants_keys(tap) ? POLLIN : 0, 0};
+        polls[2 + i] =
+            (struct pollfd){tap->ours < 0 ? -1 : tap->real, wants_keys(tap) ? POLLIN : 0, 0};
     }
 }
 
@@ -153,14 +154,17 @@ bool taps_have_output(const struct pollfd polls[TAP_POLLS])
     return polls[0].revents || polls[1].revents;
 }
 
-void taps_relay(struct taps *taps, const struct pollfd polls[TAP_POLLS], const struct watcher *watcher)
+void taps_relay(struct taps *taps, const struct pollfd polls[TAP_POLLS],
+                const struct watcher *watcher)
 {
     struct tap *both[] = {&taps->out, &taps->err};
     copy_modes(&taps->err);
     for (size_t i = 0; i < COUNT_OF(both); i++) {
         struct tap *tap = both[i];
         char keys[256];
-        ssize_t typed = polls[2 + i].revents == POLLIN && wants_keys(tap) ? read(tap->real, keys, sizeof keys) : 0;
+        ssize_t typed = polls[2 + i].revents == POLLIN && wants_keys(tap)
+                            ? read(tap->real, keys, sizeof keys)
+                            : 0;
         if (typed > 0)
             (void)!write(tap->ours, keys, (size_t)typed);
         if (polls[i].revents)

@@ -16,7 +16,7 @@ struct tap {
     int ours, theirs; /* the ends of the relay, or -1 */
     off_t start;      /* in a file, or -1 */
     bool is_terminal;
-    bool modes_set; /* by the command */
+    bool modes_set;       /* by the command */
     struct termios modes; /* of the relay's terminal, when they were last seen */
 };
 
@@ -36,7 +36,8 @@ void taps_given(const struct taps *taps);
 void taps_polls(const struct taps *taps, struct pollfd polls[TAP_POLLS]);
 bool taps_have_output(const struct pollfd polls[TAP_POLLS]);
 /* Acts on what poll has reported. `watcher` may be NULL. */
-void taps_relay(struct taps *taps, const struct pollfd polls[TAP_POLLS], const struct watcher *watcher);
+void taps_relay(struct taps *taps, const struct pollfd polls[TAP_POLLS],
+                const struct watcher *watcher);
 void taps_resize(const struct taps *taps);
 /* What the command left running keeps its output, through a process with this signal mask. */
 void taps_finish(struct taps *taps, const struct watcher *watcher, const sigset_t *mask);

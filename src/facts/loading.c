@@ -96,7 +96,8 @@ static const char *misspelt_cell(struct arena *arena, const struct row *row)
         return arena_printf(arena, "loaded: \"%s\" is none of: %s", loaded, ways);
     for (size_t i = 0; !same(row->table->name, "loading") && i < COUNT_OF(bounds); i++)
         if (row_text(row, bounds[i]) && !row_version(row, bounds[i]).count)
-            return arena_printf(arena, "%s: \"%s\" is no compute capability, such as 8.9", bounds[i], row_text(row, bounds[i]));
+            return arena_printf(arena, "%s: \"%s\" is no compute capability, such as 8.9",
+                                bounds[i], row_text(row, bounds[i]));
     return NULL;
 }
 

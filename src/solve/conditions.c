@@ -7,15 +7,16 @@
 #include "solve/predicates.h"
 #include "solve/values.h"
 
-/* A number agrees in the fields that both have; a word may end in a star, and its dash stands for an
- * underscore too. */
+/* A number agrees in the fields that both have; a word may end in a star, and its dash stands for
+ * an underscore too. */
 static bool equals(const char *value, const char *other)
 {
     if (isdigit((unsigned char)*other))
         return version_scan(value).count &&
                !version_compare_common(version_scan(value), version_scan(other));
     for (; *other && !same(other, "*"); value++, other++)
-        if (tolower((unsigned char)*value) != tolower((unsigned char)*other) && (*value != '_' || *other != '-'))
+        if (tolower((unsigned char)*value) != tolower((unsigned char)*other) &&
+            (*value != '_' || *other != '-'))
             return false;
     return *other || !*value;
 }

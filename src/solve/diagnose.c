@@ -103,7 +103,8 @@ static struct report *led_by(struct report *report, struct finding *own)
 static struct report *solved(struct report *report)
 {
     const struct finding *first = report->findings.at[0];
-    const struct package *package = first->binaries.len ? first->binaries.at[0]->package : first->package;
+    const struct package *package =
+        first->binaries.len ? first->binaries.at[0]->package : first->package;
     bool blind = is_torch(package) && !package->version && !report->world->demands.pypi_only;
     solve(report, (world_list){&report->world, 1, 1}, blind ? KIND_BIT(CHANGE_PACKAGES) : 0);
     return report;
@@ -148,12 +149,15 @@ static bool is_of_listed_build(const struct finding *finding)
 static bool undoes_stated_variable(const struct report *report)
 {
     plan_list fixes = report->findings.at[0]->fixes;
-    const struct change *change = fixes.len == 0 || fixes.at->steps.len != 1 ? NULL : fixes.at->steps.at[0];
-    return change && change->kind == CHANGE_VARIABLE && machine_env(report->world->machine, change->name);
+    const struct change *change =
+        fixes.len == 0 || fixes.at->steps.len != 1 ? NULL : fixes.at->steps.at[0];
+    return change && change->kind == CHANGE_VARIABLE &&
+           machine_env(report->world->machine, change->name);
 }
 
-/* A report whose first finding is for this cause. What was measured comes first, then a variable that
- * the text states, and then what is known of this very message. Else the rules give it, from the stated facts or the implied ones. */
+/* A report whose first finding is for this cause. What was measured comes first, then a variable
+ * that the text states, and then what is known of this very message. Else the rules give it, from
+ * the stated facts or the implied ones. */
 static struct report *report_on(struct weighing weighing, const char *code)
 {
     struct arena *arena = weighing.arena;

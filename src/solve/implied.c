@@ -198,8 +198,8 @@ static void blame_driver(const struct weighing *weighing, struct failure_seen *s
         needs = exported ? exported : needs ? needs : stated->runtime;
     }
     seen->cuda = needs > driver ? needs : 0;
-    /* Where the release is not known, the next one is the least that could do. A runtime runs on any
-     * driver of its own major. */
+    /* Where the release is not known, the next one is the least that could do. A runtime runs on
+     * any driver of its own major. */
     int next = same(seen->code, "driver-too-old") ? (cuda_major(driver) + 1) * 1000 : driver + 1;
     seen->driver = seen->cuda ? seen->cuda : driver && seen->binary ? next : 0;
 }
@@ -245,10 +245,11 @@ const struct world *world_with_failure(const struct weighing *weighing, const ch
     } else if (same(code, "no-kernel-image") && weighing->gpus.len) {
         /* Where PyTorch's own code is known to fit, it is something built on it that does not. */
         /* PyTorch raises its errors; "error in KERNEL: ..." is an extension's own printf. */
-        bool torch =
-            weighing->stated.torch && !conditions_hold(weighing, "line:error in,own-runtime") &&
-            ((code_of(weighing, "torch")->assumed && !conditions_hold(weighing, "in-every-torch")) ||
-             log_shows(weighing->log, "gpu-unsupported"));
+        bool torch = weighing->stated.torch &&
+                     !conditions_hold(weighing, "line:error in,own-runtime") &&
+                     ((code_of(weighing, "torch")->assumed &&
+                       !conditions_hold(weighing, "in-every-torch")) ||
+                      log_shows(weighing->log, "gpu-unsupported"));
         seen->binary =
             torch ? code_of(weighing, "torch") : own_code(weighing, weighing->stated.runtime);
     } else if (same(code, "cpu-only-build")) {

@@ -76,7 +76,8 @@ static enum tri target_old(const struct weighing *weighing)
     if (!arch->last_toolkit || predates(weighing, weighing->stated.toolkit, target) == YES)
         return NO;
     /* Beside a toolkit two majors short of dropping it, the other is an older one. */
-    if (weighing->stated.toolkit && cuda_major(weighing->stated.toolkit) + 2 <= cuda_major(arch->last_toolkit))
+    if (weighing->stated.toolkit &&
+        cuda_major(weighing->stated.toolkit) + 2 <= cuda_major(arch->last_toolkit))
         return NO;
     /* Of the others, only sm_101 came so late that most toolkits in use predate it. */
     return tri_of(weighing->stated.toolkit > arch->last_toolkit ||
@@ -286,7 +287,8 @@ static enum tri torch_at_fault(const struct weighing *weighing)
 /* The blamed package brings CUDA code of its own, and the message is not as PyTorch words it. */
 static enum tri own_runtime(const struct weighing *weighing)
 {
-    return tri_of(conditions_hold(weighing, "package-role=native/~line:CUDA error:/~gpu-unsupported/~package=torch*"));
+    return tri_of(conditions_hold(
+        weighing, "package-role=native/~line:CUDA error:/~gpu-unsupported/~package=torch*"));
 }
 
 /* Whether every build of PyTorch, or of its stated release, has code for the GPU. The first in the

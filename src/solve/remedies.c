@@ -10,8 +10,8 @@ static const char want[] = "want ";
 
 static bool names_other_index(const char *command)
 {
-    return command && (strstr(command, "-index") || starts_with(command, "match ") || strstr(command, "conda-forge") ||
-                       strstr(command, " -f http"));
+    return command && (strstr(command, "-index") || starts_with(command, "match ") ||
+                       strstr(command, "conda-forge") || strstr(command, " -f http"));
 }
 
 /* Whether it installs a CUDA build that the machine does not run: one for a later major than the
@@ -24,10 +24,11 @@ static bool installs_misfit(const struct weighing *weighing, const char *command
     int major = 0;
     for (size_t i = 0; install && !major && i < COUNT_OF(marks); i++) {
         const char *mark = strstr(install, marks[i]);
-        major = mark ? version_scan(label_printf("%.2s", mark + strlen(marks[i])).text).field[0] : 0;
+        major =
+            mark ? version_scan(label_printf("%.2s", mark + strlen(marks[i])).text).field[0] : 0;
     }
-    return (driver && major > driver) ||
-           (install && (major || strstr(install, "{torch-index}")) && conditions_hold(weighing, "on-jetson"));
+    return (driver && major > driver) || (install && (major || strstr(install, "{torch-index}")) &&
+                                          conditions_hold(weighing, "on-jetson"));
 }
 
 /* Its first condition names the deciding message, or several of which that is one. */

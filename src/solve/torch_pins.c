@@ -10,13 +10,17 @@
 #define OLDEST_VARIANT "cu118"
 #define PINS "torch-pins.txt"
 
-static const char match[] = "match ", check[] = "python -c 'import torch; ",
-                  reinstall[] = "pip install --force-reinstall torch torchvision torchaudio --index-url {torch-index}";
+static const char
+    match[] = "match ",
+    check[] = "python -c 'import torch; ",
+    reinstall[] =
+        "pip install --force-reinstall torch torchvision torchaudio --index-url {torch-index}";
 
 /* The first series on an index, or NULL. */
 static const char *first_series_on(const struct weighing *weighing, const char *variant)
 {
-    return row_text(table_find(facts_table(weighing->facts, "pytorch"), "variant", variant), "torch");
+    return row_text(table_find(facts_table(weighing->facts, "pytorch"), "variant", variant),
+                    "torch");
 }
 
 static void prefer_index_of_stated_release(const struct weighing *weighing, clues values)
@@ -35,13 +39,16 @@ static const char *test_for(const struct weighing *weighing, const char *code, c
 {
     const struct gpu *gpu = hardest_gpu(weighing);
     if (starts_with(command, check))
-        return arena_strndup(weighing->arena, command + strlen(check), strcspn(command + strlen(check), "'"));
-    if (!same(code, "no-kernel-image") || !gpu || conditions_hold(weighing, "library-arch,gpu-uncovered"))
+        return arena_strndup(weighing->arena, command + strlen(check),
+                             strcspn(command + strlen(check), "'"));
+    if (!same(code, "no-kernel-image") || !gpu ||
+        conditions_hold(weighing, "library-arch,gpu-uncovered"))
         return NULL;
     int cc = gpu->product.cc;
-    return arena_printf(weighing->arena, "assert %s'sm_%d' not in torch._C._cuda_getArchFlags()",
-                        conditions_hold(weighing, "no-image,gpu-unsupported") ? "" : "not torch.version.cuda or ",
-                        cc % 10 ? cc / 10 : cc);
+    return arena_printf(
+        weighing->arena, "assert %s'sm_%d' not in torch._C._cuda_getArchFlags()",
+        conditions_hold(weighing, "no-image,gpu-unsupported") ? "" : "not torch.version.cuda or ",
+        cc % 10 ? cc / 10 : cc);
 }
 
 static bool needs_later_build(const struct weighing *weighing, const char *code)
@@ -51,9 +58,11 @@ static bool needs_later_build(const struct weighing *weighing, const char *code)
             conditions_hold(weighing, "sm>=75/no-image,gpu-unsupported,library-failed"));
 }
 
-/* Left to itself, pip would take the newest torch, and with --force-reinstall the newest of all that
- * it needs. So the three go in alone, torch 2.N with torchvision 0.(N + 15), and then what they lack. */
-static void hold_series(const struct weighing *weighing, const char *code, struct remedy *remedy, const char *index)
+/* Left to itself, pip would take the newest torch, and with --force-reinstall the newest of all
+ * that it needs. So the three go in alone, torch 2.N with torchvision 0.(N + 15), and then what
+ * they lack. */
+static void hold_series(const struct weighing *weighing, const char *code, struct remedy *remedy,
+                        const char *index)
 {
     struct arena *arena = weighing->arena;
     bool later = needs_later_build(weighing, code);
@@ -64,30 +73,38 @@ static void hold_series(const struct weighing *weighing, const char *code, struc
                *test = test_for(weighing, code, remedy->command);
     later = later && first;
     /* A torch that lacks a library does not import. */
-    const char *start = same(code, "library-missing") && !later
-        ? "import importlib.metadata as m; n = int(m.version('torch')"
-        : arena_printf(arena, "import torch; %s%sn = int(max(torch.__version__, '%s')", test ? test : "",
-                       test ? ", 'torch is sound'; " : "", later ? first : "2.0");
-    remedy->command = arena_printf(
-        arena,
-        "python -c \"%s.split('.')[1]); print('torch<2.', n+1, '\\ntorchaudio<2.', n+1, '\\ntorchvision<0.', n+16, sep='')\" > " PINS
-        " && pip install --force-reinstall --no-deps torch torchvision torchaudio --index-url {torch-index}%s -c " PINS
-        " && pip install torch torchvision", start, index);
-    bool may_lack = first && !same(variant, OLDEST_VARIANT) && !weighed_value(weighing, "torch-version");
-    remedy->note = later      ? arena_printf(arena, "at torch %s, or yours if later", first)
-                   : may_lack ? arena_printf(arena, "at your release; before %s, from " OLDEST_VARIANT, first)
-                              : "at your release";
+    const char *start =
+        same(code, "library-missing") && !later
+            ? "import importlib.metadata as m; n = int(m.version('torch')"
+            : arena_printf(arena, "import torch; %s%sn = int(max(torch.__version__, '%s')",
+                           test ? test : "", test ? ", 'torch is sound'; " : "",
+                           later ? first : "2.0");
+    remedy->command =
+        arena_printf(arena,
+                     "python -c \"%s.split('.')[1]); print('torch<2.', n+1, '\\ntorchaudio<2.', "
+                     "n+1, '\\ntorchvision<0.', n+16, sep='')\" > " PINS
+                     " && pip install --force-reinstall --no-deps torch torchvision torchaudio "
+                     "--index-url {torch-index}%s -c " PINS " && pip install torch torchvision",
+                     start, index);
+    bool may_lack =
+        first && !same(variant, OLDEST_VARIANT) && !weighed_value(weighing, "torch-version");
+    remedy->note =
+        later      ? arena_printf(arena, "at torch %s, or yours if later", first)
+        : may_lack ? arena_printf(arena, "at your release; before %s, from " OLDEST_VARIANT, first)
+                   : "at your release";
 }
 
 /* torch stays as it is, and tells which index it came from. Its companions follow it by their own
  * requirements, but torchaudio 2.11.0 has none. */
 static void match_torch(const struct weighing *weighing, struct remedy *remedy, const char *package)
 {
-    remedy->command = arena_printf(
-        weighing->arena,
-        "python -c \"import torch; v, _, x = torch.__version__.partition('+'); print('torch==' + v, "
-        "'torchaudio<=' + v, '--index-url {torch-index}' + x, sep='\\n')\" > " PINS
-        " && pip uninstall -y %s && pip install %s -c " PINS, package, package);
+    remedy->command =
+        arena_printf(weighing->arena,
+                     "python -c \"import torch; v, _, x = torch.__version__.partition('+'); "
+                     "print('torch==' + v, "
+                     "'torchaudio<=' + v, '--index-url {torch-index}' + x, sep='\\n')\" > " PINS
+                     " && pip uninstall -y %s && pip install %s -c " PINS,
+                     package, package);
     find_values(weighing, remedy->command, &remedy->values);
     remedy->note = weighed_value(weighing, "torch-variant");
 }

@@ -5,7 +5,8 @@
 
 #include "solve/weighing.h"
 
-/* Makes the command of one that reinstalls torch, or that is "match PACKAGE". Others stay as they are. */
+/* Makes the command of one that reinstalls torch, or that is "match PACKAGE". Others stay as they
+ * are. */
 void pin_torch(const struct weighing *weighing, const char *code, struct remedy *remedy);
 
 #endif

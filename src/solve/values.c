@@ -169,7 +169,9 @@ static const char *newest_gcc(const struct weighing *weighing)
     const char *said = weighed_clue(weighing, "most");
     /* PyTorch's "maximum" of 10.0.0 refuses every GCC 10. */
     int refused = version_scan(weighed_clue(weighing, "refused")).field[0];
-    return number_text(weighing, refused ? refused - 1 : said ? version_scan(said).field[0] : range.most.field[0]);
+    return number_text(weighing, refused ? refused - 1
+                                 : said  ? version_scan(said).field[0]
+                                         : range.most.field[0]);
 }
 
 /* The newest of those that a listing of /usr/local shows, if it takes the stated compiler. */
@@ -225,12 +227,15 @@ static const char *blamed_source(const struct weighing *weighing)
 static const struct row *absent_row(const struct weighing *weighing)
 {
     const char *module = weighed_clue(weighing, "absent");
-    return table_find(facts_table(weighing->facts, "owners"), "module", module ? module : weighed_clue(weighing, "unfound"));
+    return table_find(facts_table(weighing->facts, "owners"), "module",
+                      module ? module : weighed_clue(weighing, "unfound"));
 }
 
 static const char *absent_source(const struct weighing *weighing)
 {
-    return row_is(absent_row(weighing), "role", "extension") ? row_text(absent_row(weighing), "built_from") : NULL;
+    return row_is(absent_row(weighing), "role", "extension")
+               ? row_text(absent_row(weighing), "built_from")
+               : NULL;
 }
 
 static const char *thrust_header(const struct weighing *weighing)

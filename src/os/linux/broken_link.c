@@ -39,7 +39,8 @@ const char *broken_link_error(struct arena *arena, const char *path, int error)
 {
     bool absent = error == ENOENT || error == ENOTDIR;
     /* What lies behind a closed folder may be anything. */
-    bool promising = is_library_name(path) || is_package_name(path) || is_archive_name(path) || is_squashfs_name(path) || error == EACCES;
+    bool promising = is_library_name(path) || is_package_name(path) || is_archive_name(path) ||
+                     is_squashfs_name(path) || error == EACCES;
     if (!promising || (absent && is_usual(arena, path)))
         return NULL;
     char target[PATH_MAX] = "";

@@ -70,7 +70,8 @@ static bool is_promised(const char *path, const char *start, size_t length)
     if (starts_with(start, "\xed\x43\x4e\x7f"))
         return false;
     /* Other things are named .a too, such as linker scripts; but none is blank. */
-    return (ends_with(path, ".a") && !*start) || ends_with_any_case(path, ".fatbin") || ends_with_any_case(path, ".cubin") ||
+    return (ends_with(path, ".a") && !*start) || ends_with_any_case(path, ".fatbin") ||
+           ends_with_any_case(path, ".cubin") ||
            (is_library_name(path) && !is_other_library(start, length) && !is_documentation(path));
 }
 

@@ -142,7 +142,9 @@ static const char *install_command(struct arena *arena, install_list installs, b
     }
     EACH (range, ranges)
         if (first->force && uses_uv(first->package) && starts_with(*range, "torch"))
-            APPEND(arena, words, arena_printf(arena, "--reinstall-package %.*s", (int)strcspn(*range, "="), *range));
+            APPEND(
+                arena, words,
+                arena_printf(arena, "--reinstall-package %.*s", (int)strcspn(*range, "="), *range));
     EACH (install, installs)
         APPEND(arena, words, shell_operand(arena, (*install)->requirement));
     EACH (range, ranges)
@@ -196,15 +198,18 @@ static bool goes_in_alone(const struct install *install)
 }
 
 /* The newest build of `name` that goes with this one of torch, or NULL. */
-static const struct build *companion_of(struct catalogue *catalogue, const char *name, const struct build *torch)
+static const struct build *companion_of(struct catalogue *catalogue, const char *name,
+                                        const struct build *torch)
 {
     build_list builds = catalogue_builds(catalogue, name);
     EACH (item, builds) {
         const struct build *build = *item;
-        if (build->yanked || build->channel || build->l4t || !same(build->version.local, torch->version.local))
+        if (build->yanked || build->channel || build->l4t ||
+            !same(build->version.local, torch->version.local))
             continue;
         /* torchaudio 2.11.0 names no torch, and needs one of its own release or later. */
-        bool fits = same(name, "torchaudio") && build->evidence != EVIDENCE_LISTED && pep440_compare_public(&build->version, &torch->version) <= 0;
+        bool fits = same(name, "torchaudio") && build->evidence != EVIDENCE_LISTED &&
+                    pep440_compare_public(&build->version, &torch->version) <= 0;
         EACH (requirement, build->requirements)
             if (same(requirement->name, "torch"))
                 fits = specifiers_admit(requirement->specifiers, &torch->version);
@@ -215,7 +220,8 @@ static const struct build *companion_of(struct catalogue *catalogue, const char 
 }
 
 /* A text seldom lists torchvision and torchaudio, which another build of torch would break. */
-static strings unlisted_companions(struct arena *arena, const struct change *change, install_list installs)
+static strings unlisted_companions(struct arena *arena, const struct change *change,
+                                   install_list installs)
 {
     static const char *const names[] = {"torchvision", "torchaudio"};
     const struct log *log = finding_log(change->finding);
@@ -223,8 +229,8 @@ static strings unlisted_companions(struct arena *arena, const struct change *cha
     EACH (install, installs)
         torch = is_torch((*install)->package) ? *install : torch;
     strings found = {0};
-    if (!log || !torch || !torch->build || torch->package == torch->before || torch->package->prefix ||
-        is_conda(torch->package) || is_project(torch->package))
+    if (!log || !torch || !torch->build || torch->package == torch->before ||
+        torch->package->prefix || is_conda(torch->package) || is_project(torch->package))
         return found;
     struct catalogue *catalogue = catalogue_new(arena, change->finding->world->facts);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -276,11 +282,14 @@ static void add_from_index(struct arena *arena, action_list *actions, const stru
     if (alone.len)
         APPEND(arena, *actions,
                ((struct action){arena_printf(arena, "reinstall %s", titles(arena, alone)),
-                                install_command(arena, alone, true, unlisted_companions(arena, change, alone))}));
+                                install_command(arena, alone, true,
+                                                unlisted_companions(arena, change, alone))}));
     if (together.len) {
-        const char *command = arena_printf(arena, "%s%s", install_command(arena, together, false, ranges),
-                                           index_for_any_system(arena, change, together));
-        APPEND(arena, *actions, ((struct action){install_summary(arena, change, together), command}));
+        const char *command =
+            arena_printf(arena, "%s%s", install_command(arena, together, false, ranges),
+                         index_for_any_system(arena, change, together));
+        APPEND(arena, *actions,
+               ((struct action){install_summary(arena, change, together), command}));
         return;
     }
     EACH (range, ranges)

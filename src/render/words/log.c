@@ -210,10 +210,12 @@ static void add_remedy(const struct words *words, const struct remedy *remedy)
 {
     struct arena *arena = words->arena;
     const char *command = with_values(arena, remedy->command, remedy->values, shell_word),
-               *summary = with_values(arena, row_text(remedy->row, "summary"), remedy->values, NULL);
+               *summary =
+                   with_values(arena, row_text(remedy->row, "summary"), remedy->values, NULL);
     bool root = row_is(remedy->row, "root", "yes") || row_is(remedy->row, "root", "driver");
     if (!remedy->row->origin)
-        command = in_python_of(arena, words->finding, value_of(words, "uv") ? with_uv(arena, command) : command);
+        command = in_python_of(arena, words->finding,
+                               value_of(words, "uv") ? with_uv(arena, command) : command);
     if (remedy->note)
         summary = arena_printf(arena, "%s (%s)", summary, remedy->note);
     (root ? advise_root : advise)(words, command, "%s", summary);

@@ -27,8 +27,7 @@ static bool put_for_windows(struct buf *out, struct arena *arena, const char *co
             return false;
         bool quoted = strpbrk(words.at[at], " <>&;*[") && !same(words.at[at], ">");
         buf_join(out, at == first ? " && " : " ",
-                 quoted ? arena_printf(arena, "\"%s\"", words.at[at])
-                                                  : words.at[at]);
+                 quoted ? arena_printf(arena, "\"%s\"", words.at[at]) : words.at[at]);
     }
     return true;
 }

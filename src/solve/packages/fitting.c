@@ -11,11 +11,13 @@ enum { WIDEST_CUDA = 12080, MAY_NOT_RUN = 25 };
 static int risk_of(const struct machine *machine, const struct build *build)
 {
     bool too_new = !machine->driver.cuda && cuda_major(build->cuda) > cuda_major(WIDEST_CUDA);
-    bool narrower = !(machine->gpus.len && machine->driver.cuda) && build->cuda && build->cuda != WIDEST_CUDA;
+    bool narrower =
+        !(machine->gpus.len && machine->driver.cuda) && build->cuda && build->cuda != WIDEST_CUDA;
     return too_new ? MAY_NOT_RUN : narrower ? 1 + abs(WIDEST_CUDA - build->cuda) / 200 : 0;
 }
 
-const char *fitting_torch_variant(struct arena *arena, const struct world *world, const char *release)
+const char *fitting_torch_variant(struct arena *arena, const struct world *world,
+                                  const char *release)
 {
     const struct machine *machine = world->machine;
     struct machine essence = machine_essence(machine, false);
@@ -32,7 +34,8 @@ const char *fitting_torch_variant(struct arena *arena, const struct world *world
         bool known = false;
         EACH (cuda, tried)
             known |= *cuda == build->cuda;
-        if (known || !build->index || !build->cuda || build->l4t || build_misfit(build, &platform) ||
+        if (known || !build->index || !build->cuda || build->l4t ||
+            build_misfit(build, &platform) ||
             (release && version_compare_common(version_scan(build->version.text), wanted)))
             continue;
         APPEND(arena, tried, build->cuda);

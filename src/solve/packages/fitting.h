@@ -6,6 +6,7 @@
 
 /* The PyTorch index, as cu128, whose newest build is surest to run there; NULL if none does. With a
  * `release`, it is the build of that. */
-const char *fitting_torch_variant(struct arena *arena, const struct world *world, const char *release);
+const char *fitting_torch_variant(struct arena *arena, const struct world *world,
+                                  const char *release);
 
 #endif
