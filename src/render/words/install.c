@@ -229,8 +229,10 @@ static strings unlisted_companions(struct arena *arena, const struct change *cha
     EACH (install, installs)
         torch = is_torch((*install)->package) ? *install : torch;
     strings found = {0};
-    if (!log || !torch || !torch->build || torch->package == torch->before ||
-        torch->package->prefix || is_conda(torch->package) || is_project(torch->package))
+    const struct environment *environment = change->finding->world->environment;
+    if (!log || (environment && !environment->log) || !torch || !torch->build ||
+        torch->build->l4t || torch->package == torch->before || is_conda(torch->package) ||
+        is_project(torch->package))
         return found;
     struct catalogue *catalogue = catalogue_new(arena, change->finding->world->facts);
     for (size_t i = 0; i < COUNT_OF(names); i++) {

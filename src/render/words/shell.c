@@ -116,7 +116,7 @@ static const char *own_python(struct arena *arena, const struct finding *finding
 {
     const struct environment *environment = finding->world->environment;
     const struct log *log = finding_log(finding);
-    if (!log || (environment && environment->prefix))
+    if (!log || (environment && !environment->log))
         return NULL;
     const char *venv = clue_value(log->clues, "venv");
     if (venv && (*venv == '/') != (finding->world->machine->host.os == OS_WINDOWS))
