@@ -40,7 +40,7 @@ static strings suspects(const struct weighing *weighing)
     return found;
 }
 
-static const char *role_of(const struct weighing *weighing, const char *package)
+const char *package_role(const struct weighing *weighing, const char *package)
 {
     return row_text(table_find(facts_table(weighing->facts, "owners"), "package", package), "role");
 }
@@ -55,10 +55,11 @@ const char *blamed_package(const struct weighing *weighing)
 {
     strings all = suspects(weighing);
     /* What calls a framework is to blame only if it has native code of its own. */
-    if (all.len && !same(role_of(weighing, all.at[0]), "framework"))
+    if (all.len && !same(package_role(weighing, all.at[0]), "framework"))
         return all.at[0];
     EACH (name, all)
-        if (same(role_of(weighing, *name), "native") || same(role_of(weighing, *name), "extension"))
+        if (same(package_role(weighing, *name), "native") ||
+            same(package_role(weighing, *name), "extension"))
             return *name;
     /* A report with no traceback names it in prose, unless the file is of no package at all. */
     const char *quote = weighing->symptom ? weighing->symptom->quote : NULL;
@@ -69,7 +70,7 @@ const char *blamed_package(const struct weighing *weighing)
         const char *name = same(clue->name, "framework") && !all.len
                                ? package_of_module(weighing, clue->value)
                                : NULL;
-        const char *role = name ? role_of(weighing, name) : NULL;
+        const char *role = name ? package_role(weighing, name) : NULL;
         if (!named && (same(role, "native") || same(role, "extension")))
             named = name;
     }

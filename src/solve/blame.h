@@ -10,5 +10,7 @@ const char *owning_package(const struct weighing *weighing);
 const char *blamed_package(const struct weighing *weighing);
 /* By a list or the environment, else by the writer's word; or NULL. */
 const char *installed_version(const struct weighing *weighing, const char *name);
+/* Its role in data/owners.tsv, or NULL. */
+const char *package_role(const struct weighing *weighing, const char *package);
 
 #endif

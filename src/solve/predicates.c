@@ -1,10 +1,11 @@
 #include "solve/predicates.h"
 
+#include <string.h>
+
 #include "rules/load/file.h"
 #include "rules/load/targets.h"
 #include "rules/machine/machine.h"
 #include "solve/blame.h"
-#include "solve/conditions.h"
 
 enum {
     FIRST_CAPTURE_LOADS = 12030, /* module-load-during-capture, in data/features.tsv */
@@ -287,8 +288,11 @@ static enum tri torch_at_fault(const struct weighing *weighing)
 /* The blamed package brings CUDA code of its own, and the message is not as PyTorch words it. */
 static enum tri own_runtime(const struct weighing *weighing)
 {
-    return tri_of(conditions_hold(
-        weighing, "package-role=native/~line:CUDA error:/~gpu-unsupported/~package=torch*"));
+    const char *package = blamed_package(weighing),
+               *quote = weighing->symptom ? weighing->symptom->quote : NULL;
+    return tri_of(package && same(package_role(weighing, package), "native") &&
+                  !starts_with(package, "torch") && !(quote && strcasestr(quote, "CUDA error:")) &&
+                  !log_shows(weighing->log, "gpu-unsupported"));
 }
 
 /* Whether every build of PyTorch, or of its stated release, has code for the GPU. The first in the

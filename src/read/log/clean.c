@@ -143,8 +143,6 @@ static bool is_wrapped(const char *line, size_t length, size_t width, bool conti
     return length == width || continues || islower((unsigned char)*next);
 }
 
-enum { SHORTEST_REPEAT = 8 };
-
 void block_mark(struct block *block)
 {
     size_t width = wrap_width(block), last_prefix = 0;
@@ -159,10 +157,7 @@ void block_mark(struct block *block)
         if (continues && (prefix < last_prefix || prefix <= strspn(line, " ") || !last_prefix))
             prefix = quoted && starts_with(line, "> ") ? 2 : 0;
         quoted = *line == '>';
-        /* A terminal that cut a prefixed line would not have repeated the prefix. */
-        bool whole = (size_t)(end - line) != width && prefix > SHORTEST_REPEAT && *end &&
-                     strncmp(line, end + 1, SHORTEST_REPEAT) == 0 && *line != ' ';
-        continues = !whole && is_wrapped(line, (size_t)(end - line), width, continues);
+        continues = is_wrapped(line, (size_t)(end - line), width, continues);
         /* An indent parts words, even where the line above only seems to have been cut. */
         bool indented = prefix >= 2 && line[prefix - 1] == ' ' && line[prefix - 2] == ' ';
         memset(line, MARK_PREFIX, prefix - indented);

@@ -203,10 +203,11 @@ static bool describes_option(const char *line)
     return line[0] == '-' && isalpha((unsigned char)line[1 + (line[1] == '-')]);
 }
 
+/* The next line is indented, which a prefix alone is not. */
 static bool is_folded(const char *line, const char *end)
 {
     return *end && end - line_text(line) >= FOLDED_FROM && isalpha((unsigned char)end[-1]) &&
-           islower((unsigned char)*line_text(end + 1)) && strspn(end + 1, " \1") > 1;
+           islower((unsigned char)*line_text(end + 1)) && line_text(end + 1)[-1] == ' ';
 }
 
 size_t add_sentences(sentences *all, struct arena *arena, const struct vocabulary *vocabulary,
