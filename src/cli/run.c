@@ -33,7 +33,7 @@ int run_command(const struct command_line *line, struct arena *arena)
     cuvet_request *request = line->request;
     char **argv = NEW_ARRAY(arena, char *, line->operands.len + 1);
     memcpy(argv, line->operands.at, line->operands.len * sizeof *argv);
-    struct watcher watcher = {feed, request, arena};
+    struct watcher watcher = {{feed, request}, arena};
     int status = watch_command(argv, &watcher);
     int error = errno;
     if (status < 0) {

@@ -95,7 +95,7 @@ static void end_relay(struct tap *tap)
 }
 
 /* Passes one chunk on. */
-static void relay(struct tap *tap, const struct watcher *watcher)
+static void relay(struct tap *tap, const struct listener *listener)
 {
     char chunk[CHUNK];
     ssize_t got = TEMP_FAILURE_RETRY(read(tap->ours, chunk, sizeof chunk)), done = 0;
@@ -107,8 +107,8 @@ static void relay(struct tap *tap, const struct watcher *watcher)
             poll(&(struct pollfd){tap->real, POLLOUT, 0}, 1, -1);
         done += wrote < 0 ? 0 : wrote;
     }
-    if (got > 0 && watcher)
-        watcher->saw(watcher->context, chunk, (size_t)got);
+    if (got > 0 && listener)
+        listener->saw(listener->context, chunk, (size_t)got);
     if (got <= 0 || done < got)
         end_relay(tap);
 }
@@ -155,7 +155,7 @@ bool taps_have_output(const struct pollfd polls[TAP_POLLS])
 }
 
 void taps_relay(struct taps *taps, const struct pollfd polls[TAP_POLLS],
-                const struct watcher *watcher)
+                const struct listener *listener)
 {
     struct tap *both[] = {&taps->out, &taps->err};
     copy_modes(&taps->err);
@@ -168,7 +168,7 @@ void taps_relay(struct taps *taps, const struct pollfd polls[TAP_POLLS],
         if (typed > 0)
             (void)!write(tap->ours, keys, (size_t)typed);
         if (polls[i].revents)
-            relay(tap, watcher);
+            relay(tap, listener);
         else if (polls[2 + i].revents & ~POLLIN)
             end_relay(tap);
     }
@@ -180,16 +180,16 @@ void taps_resize(const struct taps *taps)
 }
 
 /* Gives what poll gave. */
-static int relay_ready(struct taps *taps, const struct watcher *watcher, int wait_ms)
+static int relay_ready(struct taps *taps, const struct listener *listener, int wait_ms)
 {
     struct pollfd polls[TAP_POLLS];
     taps_polls(taps, polls);
     int count = poll(polls, TAP_POLLS, wait_ms);
-    taps_relay(taps, polls, watcher);
+    taps_relay(taps, polls, listener);
     return count;
 }
 
-static void read_back(const struct tap *tap, const struct watcher *watcher)
+static void read_back(const struct tap *tap, const struct listener *listener)
 {
     int fd = tap->start < 0
                  ? -1
@@ -200,14 +200,14 @@ static void read_back(const struct tap *tap, const struct watcher *watcher)
     off_t end = lseek(fd, 0, SEEK_END),
           at = end - tap->start > FILE_TAIL ? end - FILE_TAIL : tap->start;
     for (ssize_t got; at < end && (got = pread(fd, chunk, sizeof chunk, at)) > 0; at += got)
-        watcher->saw(watcher->context, chunk, (size_t)got);
+        listener->saw(listener->context, chunk, (size_t)got);
     close(fd);
 }
 
-void taps_finish(struct taps *taps, const struct watcher *watcher, const sigset_t *mask)
+void taps_finish(struct taps *taps, const struct listener *listener, const sigset_t *mask)
 {
     struct tap *both[] = {&taps->out, &taps->err};
-    for (int i = 0; i < LAST_CHUNKS && relay_ready(taps, watcher, 0) > 0; i++)
+    for (int i = 0; i < LAST_CHUNKS && relay_ready(taps, listener, 0) > 0; i++)
         continue;
     taps->err.is_terminal = false; /* its modes and keys are the shell's again */
     if ((taps->out.ours >= 0 || taps->err.ours >= 0) && fork() == 0) {
@@ -222,7 +222,7 @@ void taps_finish(struct taps *taps, const struct watcher *watcher, const sigset_
         _exit(0);
     }
     for (size_t i = 0; i < COUNT_OF(both); i++) {
-        read_back(both[i], watcher);
+        read_back(both[i], listener);
         if (both[i]->ours >= 0)
             close(both[i]->ours);
     }

@@ -9,7 +9,11 @@
 #include <sys/types.h>
 #include <termios.h>
 
-#include "cli/watch.h"
+/* Is shown what the command prints. */
+struct listener {
+    void (*saw)(void *context, const char *bytes, size_t length);
+    void *context;
+};
 
 struct tap {
     int real;
@@ -35,11 +39,11 @@ void taps_given(const struct taps *taps);
 /* What to wait for. */
 void taps_polls(const struct taps *taps, struct pollfd polls[TAP_POLLS]);
 bool taps_have_output(const struct pollfd polls[TAP_POLLS]);
-/* Acts on what poll has reported. `watcher` may be NULL. */
+/* Acts on what poll has reported. `listener` may be NULL. */
 void taps_relay(struct taps *taps, const struct pollfd polls[TAP_POLLS],
-                const struct watcher *watcher);
+                const struct listener *listener);
 void taps_resize(const struct taps *taps);
 /* What the command left running keeps its output, through a process with this signal mask. */
-void taps_finish(struct taps *taps, const struct watcher *watcher, const sigset_t *mask);
+void taps_finish(struct taps *taps, const struct listener *listener, const sigset_t *mask);
 
 #endif

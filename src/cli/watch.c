@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "cli/signals.h"
-#include "cli/taps.h"
 #include "os/linux/load_watch.h"
 
 /* A stream that was closed stays so for the command, and its number is not taken by a relay. */
@@ -48,7 +47,7 @@ static int await(pid_t pid, struct taps *taps, const struct signals *signals,
         ppoll(polls, COUNT_OF(polls), &pause, NULL);
         /* A program often ends right after it has printed, so the look comes before the relay. */
         load_watch_look(loads, taps_have_output(polls));
-        taps_relay(taps, polls, watcher);
+        taps_relay(taps, polls, &watcher->listener);
         if (signals_pass(signals, pid))
             taps_resize(taps);
     }
@@ -77,7 +76,7 @@ int watch_command(char *const *argv, struct watcher *watcher)
     int status = pid < 0 ? 0 : await(pid, &taps, &signals, watcher, loads);
     signals_close(&signals);
     watcher->loaded = load_watch_close(loads);
-    taps_finish(&taps, watcher, &signals.before);
+    taps_finish(&taps, &watcher->listener, &signals.before);
     signal(SIGPIPE, SIG_IGN);
     sigprocmask(SIG_SETMASK, &signals.before, NULL);
     errno = error;

@@ -3,10 +3,10 @@
 #define CUVET_CLI_WATCH_H
 
 #include "base/arena.h"
+#include "cli/taps.h"
 
 struct watcher {
-    void (*saw)(void *context, const char *bytes, size_t length);
-    void *context;
+    struct listener listener;
     struct arena *arena;
     strings loaded; /* by it and its children, once it has ended */
 };
