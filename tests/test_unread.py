@@ -203,6 +203,15 @@ def test_an_empty_folder_passes_no_gate(tmp_path):
     assert cuvet("check", write(tmp_path / "dist", {"a.py": b""}), "--gpu=H200", *H100).code == 0
 
 
+def test_an_empty_folder_is_refused_unless_something_else_is_judged(tmp_path):
+    (tmp_path / "dist").mkdir()
+    for options in (H100, ["--verify"]):
+        run = cuvet("check", tmp_path / "dist", *options, "--json")
+        assert run.code == 2
+        assert "bad-input" in run.codes
+    assert cuvet("check", tmp_path / "dist", save(tmp_path / "a.fatbin", GOOD), *H100).code == 0
+
+
 def test_documents_that_are_named_as_libraries_are_passed_over(tmp_path):
     for name in ("share/man/man8/ld.so.8.gz", "share/doc/x/README.libx.so.3", "lib/libx.so.3"):
         (tmp_path / name).parent.mkdir(parents=True)

@@ -56,6 +56,21 @@ static cuvet_status refuse_no_file(cuvet_request *request)
     return request_refuse(request, "check needs a file or folder; see cuvet check --help");
 }
 
+/* A build that made nothing leaves no file that fails. Only a gate minds one among other inputs. */
+static void refuse_empty_folders(cuvet_request *request, strings paths, bool gate)
+{
+    EACH (path, request->arguments) {
+        if (!gate && !is_empty_folder(*path))
+            return;
+    }
+    EACH (path, paths) {
+        struct binary empty = {*path, "the folder holds no files", .named = true};
+        if (is_empty_folder(*path))
+            APPEND(request->arena, request->world.binaries,
+                   arena_copy(request->arena, &empty, sizeof empty));
+    }
+}
+
 /* --pid and --verify, which are about this machine alone. */
 static cuvet_status ask_live(cuvet_request *request, struct checked *checked)
 {
@@ -81,6 +96,7 @@ static cuvet_status ask_live(cuvet_request *request, struct checked *checked)
     } else {
         request_probe(request, PROBE_FULL);
         gather_files(world, request->arena, &options, (machine_list){&world->machine, 1, 1});
+        refuse_empty_folders(request, options.paths, false);
     }
     struct report *report = request->report = judge_world(request->arena, world, NULL);
     if (loaded.replaced.len && report->files.len)
@@ -104,17 +120,6 @@ static strings take_manifests(cuvet_request *request, strings paths, machine_lis
         APPEND(request->arena, choices.extras, package_name_normal(request->arena, *extra));
     return gather_manifests(&request->world, request->arena, paths, choices,
                             machines.len ? machines.at[0] : &request->judged);
-}
-
-/* A build that made nothing leaves no file that fails. */
-static void refuse_empty_folders(cuvet_request *request, strings paths)
-{
-    EACH (path, paths) {
-        struct binary empty = {*path, "the folder holds no files", .named = true};
-        if (is_empty_folder(*path))
-            APPEND(request->arena, request->world.binaries,
-                   arena_copy(request->arena, &empty, sizeof empty));
-    }
 }
 
 static cuvet_status ask(cuvet_request *request)
@@ -152,8 +157,7 @@ static cuvet_status ask(cuvet_request *request)
                                     &options, survey->machines);
     else
         gather_files(&request->world, request->arena, &options, survey->machines);
-    if (checked->as_survey)
-        refuse_empty_folders(request, options.paths);
+    refuse_empty_folders(request, options.paths, checked->as_survey);
     survey_judge(survey, request->arena, &request->world);
     request->report = survey->report;
     if (!checked->as_survey && !request->report->gpus.len)
