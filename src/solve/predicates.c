@@ -304,6 +304,7 @@ static enum tri in_every_torch(const struct weighing *weighing)
     const struct table *builds = facts_table(weighing->facts, "pytorch");
     if (!gpu || on_jetson(weighing) == YES)
         return MAYBE;
+    struct setting setting = setting_of(weighing->facts, weighing->world->machine, gpu);
     enum tri all = MAYBE;
     EACH (row, builds->rows) {
         int order = stated.count ? version_compare_common(row_version(row, "torch"), stated) : 0;
@@ -311,10 +312,8 @@ static enum tri in_every_torch(const struct weighing *weighing)
             continue;
         strings targets = split(weighing->arena, row_text(row, "linux_x86_64_sass"), " ");
         bool covers = false;
-        EACH (target, targets) {
-            int cc = target_parse(*target).cc;
-            covers |= cc / 10 == gpu->product.cc / 10 && cc <= gpu->product.cc;
-        }
+        EACH (target, targets)
+            covers |= sass_fits(&setting, target_parse(*target));
         if (!covers)
             return NO;
         all = YES;

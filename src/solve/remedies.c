@@ -10,8 +10,8 @@ static const char want[] = "want ";
 
 static bool names_other_index(const char *command)
 {
-    return command && (strstr(command, "-index") || starts_with(command, "match ") ||
-                       strstr(command, "conda-forge") || strstr(command, " -f http"));
+    return command && (strstr(command, "-index") || strstr(command, "conda-forge") ||
+                       strstr(command, " -f http"));
 }
 
 /* Whether it installs a CUDA build that the machine does not run: one for a later major than the
@@ -45,8 +45,7 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
     remedy_list own = {0}, others = {0};
     EACH_ROW (row, weighing->facts, "remedies") {
         const char *command = row_text(row, "command");
-        if (!row_is(row, "cause", code) || !row_text(row, "summary") ||
-            (weighing->world->demands.pypi_only && names_other_index(command)))
+        if (!row_is(row, "cause", code) || !row_text(row, "summary"))
             continue;
         /* A Jetson's driver is JetPack's, and WSL's is that of Windows. */
         if (row_is(row, "root", "driver") && !conditions_hold(weighing, "~on-jetson/~wsl"))
@@ -62,6 +61,8 @@ remedy_list remedies_for(const struct weighing *weighing, const char *code)
             (!row->origin && installs_misfit(weighing, command)))
             continue;
         pin_torch(weighing, code, &remedy);
+        if (weighing->world->demands.pypi_only && names_other_index(remedy.command))
+            continue;
         remedy_list *list = for_message ? &own : &others;
         APPEND(arena, *list, remedy);
     }

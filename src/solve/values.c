@@ -40,8 +40,7 @@ static const char *torch_release(const struct weighing *weighing)
 
 static const char *variant_of(const struct weighing *weighing, int cuda)
 {
-    return cuda ? arena_printf(weighing->arena, "cu%d%d", cuda_major(cuda), cuda % 1000 / 10)
-                : NULL;
+    return cuda ? arena_strdup(weighing->arena, variant_label(cuda).text) : NULL;
 }
 
 static const char *torch_variant(const struct weighing *weighing)
@@ -209,19 +208,15 @@ static const char *blamed_version(const struct weighing *weighing)
     return blamed_package(weighing) ? installed_version(weighing, blamed_package(weighing)) : NULL;
 }
 
-static const struct row *blamed_row(const struct weighing *weighing)
-{
-    return table_find(facts_table(weighing->facts, "owners"), "package", blamed_package(weighing));
-}
-
 static const char *blamed_role(const struct weighing *weighing)
 {
-    return row_text(blamed_row(weighing), "role");
+    return package_role(weighing, blamed_package(weighing));
 }
 
 static const char *blamed_source(const struct weighing *weighing)
 {
-    return row_text(blamed_row(weighing), "built_from");
+    const struct table *owners = facts_table(weighing->facts, "owners");
+    return row_text(table_find(owners, "package", blamed_package(weighing)), "built_from");
 }
 
 static const struct row *absent_row(const struct weighing *weighing)

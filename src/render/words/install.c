@@ -258,9 +258,9 @@ static const char *index_for_any_system(struct arena *arena, const struct change
         const struct build *build = (*item)->build;
         if (is_torch(package) && build && build->cuda && build_is_on_pypi(build) &&
             !is_conda(package) && !is_project(package))
-            return arena_printf(arena, " --extra-index-url %scu%d%d",
-                                facts_about(world->facts, "torch-index"), cuda_major(build->cuda),
-                                build->cuda % 1000 / 10);
+            return arena_printf(arena, " --extra-index-url %s%s",
+                                facts_about(world->facts, "torch-index"),
+                                variant_label(build->cuda).text);
     }
     return "";
 }
