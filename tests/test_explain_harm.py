@@ -126,3 +126,24 @@ def test_no_build_is_advised_that_the_stated_driver_cannot_run():
     assert "install faiss-gpu-cu12" in explain(report, "--driver", "550").out
     assert "install faiss-gpu-cu12" not in explain(report, "--driver", "470").out
     assert "install faiss-gpu-cu12" not in explain(f"Jetson Orin\n{report}").out
+
+
+@pytest.mark.parametrize("package", ["cupy", "spconv", "mxnet", "dgl", "jax"])
+@pytest.mark.parametrize(
+    "error",
+    [
+        "ImportError: core.so: undefined symbol: _ZN2tv6Tensor4sizeEv",
+        "RuntimeError: the CUDA context is in a bad state",
+        "RuntimeError: CUDA error: no kernel image is available for execution\nRTX 5090",
+    ],
+)
+def test_a_cuda_build_is_not_overwritten_by_the_package_of_the_plain_name(package, error):
+    text = f'  File "/opt/lib/python3.11/site-packages/{package}/core.py", line 3, in f\n{error}\n'
+    fixes = explain(text).findings[0]["fixes"]
+    assert fixes
+    assert not any((fix["command"] or "").endswith(f" {package}") for fix in fixes)
+
+
+def test_a_guess_at_a_fault_of_the_program_leaves_the_driver_alone():
+    fix = explain("RuntimeError: CUDA error: invalid resource handle\n").findings[0]["fixes"][0]
+    assert "driver" not in fix["summary"]
