@@ -147,3 +147,11 @@ def test_a_cuda_build_is_not_overwritten_by_the_package_of_the_plain_name(packag
 def test_a_guess_at_a_fault_of_the_program_leaves_the_driver_alone():
     fix = explain("RuntimeError: CUDA error: invalid resource handle\n").findings[0]["fixes"][0]
     assert "driver" not in fix["summary"]
+
+
+@pytest.mark.parametrize(
+    ("header", "word"), [("glm/glm.hpp", "submodules"), ("torch/extension.h", "cpp_extension")]
+)
+def test_a_missing_header_is_not_blamed_on_a_folder_of_its_includer(header, word):
+    text = f"/src/pytorch3d/a.cu:3:10: fatal error: {header}: No such file or directory\n"
+    assert word in explain(text).findings[0]["fixes"][0]["summary"]
