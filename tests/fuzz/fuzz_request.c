@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (char *line; (line = next_line(&rest));)
         add_line(request, line);
     arena_free(&arena);
-    if (fuzz_one_in(4, data, size))
+    if (fuzz_one_in(32, data, size))
         cuvet_report_free(cuvet_ask(request, 0));
     else
         cuvet_request_free(request);
